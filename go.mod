@@ -1,0 +1,3 @@
+module github.com/refract-mc/refract
+
+go 1.26

@@ -1,0 +1,70 @@
+package check
+
+// Engine names a way to store the matrix and the vectors.
+type Engine string
+
+// The engines.
+const (
+	AutoEngine Engine = ""
+	Sparse     Engine = "sparse"
+	Hybrid     Engine = "hybrid"
+	MTBDD      Engine = "mtbdd"
+)
+
+// Method names a way to guess the solution of an equation system. The proof is the same for all.
+type Method string
+
+// The methods.
+const (
+	AutoMethod      Method = ""
+	Power           Method = "power"  // also value iteration and interval iteration
+	Jacobi          Method = "jacobi" // relaxed by Options.Omega
+	GaussSeidel     Method = "gauss-seidel"
+	BackwardSeidel  Method = "backward gauss-seidel"
+	PolicyIteration Method = "policy iteration"
+)
+
+// Choice is a setting that may be left to refract.
+type Choice uint8
+
+// The choices.
+const (
+	Auto Choice = iota
+	Always
+	Never
+)
+
+// Options configure a Checker. The zero value of every field is its default.
+type Options struct {
+	Epsilon  float64 // the error to prove; 1e-6 if zero
+	Absolute bool    // Epsilon is absolute, not relative
+	MaxIters int     // sweeps for one equation system; unlimited if zero
+	Exact    bool    // compute with rationals
+	Fair     bool    // consider only the fair strategies of an MDP
+
+	KeepDeadlocks bool    // a deadlock is an error
+	NoProbChecks  bool    // the probabilities of a command need not sum to 1
+	SumRoundOff   float64 // how far from 1 they may sum; 1e-5 if zero
+
+	Engine       Engine
+	Method       Method
+	Omega        float64 // over-relaxation; 1 if zero
+	Bisimulation Choice
+	NoPre        bool   // leave the graph analysis to the engine, with no symbolic attempt before it
+	Image        string // "saturation" (the default), "early" or "monolithic"
+	MaxMemory    int64  // bytes; what the machine and its cgroup allow if zero
+
+	Log Log // may be nil
+}
+
+// Log receives what a Checker has to say while it works.
+type Log interface {
+	// Printf adds a line to the log.
+	Printf(format string, args ...any)
+	// Warnf adds a warning, given without the "Warning:" prefix.
+	Warnf(format string, args ...any)
+	// Progressf describes a long phase. It may be called often, and may be dropped.
+	Progressf(format string, args ...any)
+	// Phase starts a timed phase, and returns the function that ends it.
+	Phase(name string) (end func())
+}

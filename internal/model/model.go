@@ -1,0 +1,99 @@
+package model
+
+import "github.com/refract-mc/refract/internal/syntax"
+
+// Kind is the type of a model.
+type Kind uint8
+
+// The kinds of model. An LTS is an MDP whose commands all have one branch.
+const (
+	DTMC Kind = iota
+	CTMC
+	MDP
+	LTS
+)
+
+// Nondeterministic reports whether the moves enabled in a state are separate choices.
+// In a chain they are added up into one row.
+func (k Kind) Nondeterministic() bool { return k == MDP || k == LTS }
+
+// Model is a resolved model: constants and formulas are substituted, renamed
+// modules are copied out, and the parallel composition is flattened into events.
+type Model struct {
+	Kind    Kind
+	Vars    []*Var // in PRISM's order: the globals, then module by module
+	Modules []string
+	Actions []string // the named actions of the composed system
+	Events  []*Event
+	Init    *Expr // holds in exactly the initial states, also where there is no init block
+	Labels  []*Label
+	Rewards []*Rewards
+}
+
+// State holds one value for each variable, with false as 0 and true as 1.
+type State []int64
+
+// Var is a state variable with the values Low to High.
+type Var struct {
+	Name      string
+	Type      Type
+	Low, High int64
+	Unbounded bool // declared as plain int; only methods that build no state space accept it
+	Module    int  // index into Model.Modules, or -1 for a global
+	Pos       syntax.Pos
+}
+
+// Event is one way for the system to move: a module's unlabelled commands, or an
+// action taken by a fixed group of modules. One move picks one enabled command from
+// every part, multiplies their weights and joins their assignments.
+type Event struct {
+	Action string // after renaming and hiding; "" if unlabelled
+	Parts  []Part // at least one; no two assign the same variable
+}
+
+// Part is what one module contributes to an event.
+type Part struct {
+	Module   int
+	Commands []*Command
+}
+
+// Command is a guarded command.
+type Command struct {
+	Guard    *Expr
+	Branches []Branch
+	Pos      syntax.Pos
+}
+
+// Branch is one probabilistic outcome of a command.
+type Branch struct {
+	Weight  *Expr // a probability or a rate
+	Assigns []Assign
+}
+
+// Assign gives a variable its next value.
+type Assign struct {
+	Var   int // index into Model.Vars
+	Value *Expr
+	Pos   syntax.Pos
+}
+
+// Label names a set of states.
+type Label struct {
+	Name  string
+	Holds *Expr
+}
+
+// Rewards is a reward structure.
+type Rewards struct {
+	Name        string // may be ""
+	States      []Reward
+	Transitions []Reward
+}
+
+// Reward is one item of a reward structure. The items that apply add up.
+type Reward struct {
+	Action string // of a transition reward; "" matches the unlabelled events
+	Guard  *Expr
+	Value  *Expr
+	Pos    syntax.Pos
+}
