@@ -1,0 +1,60 @@
+package experiment
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// ReadDataFrame reads tables that were written in the shape DataFrame.
+func ReadDataFrame(text string) ([]Table, error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.FieldsPerRecord = -1 // a line of blanks has one field, and is skipped
+	var header []string
+	var tables []Table
+	index := map[string]int{}
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) && header != nil {
+			return tables, nil
+		} else if errors.Is(err, io.EOF) {
+			return nil, errors.New("the file is empty")
+		} else if err != nil {
+			return nil, err
+		}
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+		}
+		last := len(cells) - 1
+		switch line, _ := reader.FieldPos(0); {
+		case last == 0 && cells[0] == "":
+			continue
+		case header == nil && (last == 0 || !strings.HasPrefix(cells[0], "Property")):
+			return nil, fmt.Errorf("line %d: expected the header of a data frame, such as Property,N,Result", line)
+		case header == nil:
+			header = cells
+			continue
+		case len(cells) != len(header):
+			return nil, fmt.Errorf("line %d: expected %d fields, found %d", line, len(header), len(cells))
+		}
+		name := cells[0]
+		if _, seen := index[name]; !seen {
+			index[name] = len(tables)
+			tables = append(tables, Table{Name: name, Property: `"` + name + `"`})
+		}
+		t, row := &tables[index[name]], Row{Value: cells[last]}
+		for i := 1; i < last; i++ {
+			if cells[i] == "" {
+				continue
+			}
+			row.Point = append(row.Point, Setting{header[i], cells[i]})
+			if !slices.Contains(t.Ranging, header[i]) {
+				t.Ranging = append(t.Ranging, header[i])
+			}
+		}
+		t.Rows = append(t.Rows, row)
+	}
+}

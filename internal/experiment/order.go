@@ -1,0 +1,43 @@
+package experiment
+
+import (
+	"context"
+	"sync"
+)
+
+// InOrder computes work(0) to work(n-1) on several goroutines, and hands the values to emit in
+// that order, on the caller's. No more work starts once ctx is done or emit has returned false.
+// Work that has started is awaited; its values are still emitted unless emit has returned false.
+func InOrder[T any](ctx context.Context, n, workers int, work func(context.Context, int) T, emit func(T) bool) {
+	// The queue is long enough that one slow point does not idle the other workers at once.
+	queue := make(chan chan T, 64*workers)
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	running.Go(func() {
+		defer close(queue)
+		busy := make(chan struct{}, workers)
+		for i := range n {
+			if busy <- struct{}{}; ctx.Err() != nil {
+				return
+			}
+			value := make(chan T, 1)
+			select {
+			case queue <- value:
+			case <-ctx.Done():
+				return
+			}
+			running.Go(func() {
+				value <- work(ctx, i)
+				<-busy
+			})
+		}
+	})
+	for value := range queue {
+		if !emit(<-value) {
+			return
+		}
+	}
+}
