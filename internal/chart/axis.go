@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -32,7 +33,11 @@ func (a Axis) scale(axis *plot.Axis) {
 	case axis.Max-axis.Min <= 1e-9*size:
 		axis.Min, axis.Max = axis.Min-size/10, axis.Max+size/10
 	}
-	axis.Tick.Marker = plot.TickerFunc(linearTicks)
+	axis.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick {
+		return slices.DeleteFunc(linearTicks(low, high), func(t plot.Tick) bool {
+			return a.Whole && math.Abs(t.Value-math.Round(t.Value)) > 1e-9
+		})
+	})
 }
 
 // linearTicks marks the multiples of a round step. The library's own labels spell

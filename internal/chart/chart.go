@@ -41,6 +41,7 @@ type Chart struct {
 type Axis struct {
 	Label string
 	Log   bool
+	Whole bool // it counts, so only whole numbers get a tick
 }
 
 // Series is a sequence of points with one colour. It is in the legend if it has a name.
