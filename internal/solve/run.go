@@ -1,0 +1,109 @@
+// Package solve holds the numerical methods and the proofs of their results.
+//
+// The rule is "guess fast, then prove". Any method may produce a vector. It counts only once
+// one more pass over the matrix, with every rounding error pushed outward, has shown that a
+// vector slightly above it is an upper bound and one slightly below it a lower bound.
+//
+// The methods see a matrix only as an Operator or a Stepper, which work on whole vectors.
+// An Engine provides those for the equation systems that package quantity poses.
+package solve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Ulp is the largest relative error of one floating-point operation.
+const Ulp = 0x1p-53
+
+// WeightError is the relative error allowed for in each probability, rate and reward,
+// which the model's expressions compute in floating point.
+const WeightError = 16 * Ulp
+
+// Tiny bounds the absolute error that underflow causes in a result.
+const Tiny = 1e-310
+
+// Rounding bounds the relative error of a sum of products of model weights with
+// non-negative values, divided by the sum of the weights.
+func Rounding(terms int) float64 { return float64(2*terms+6)*Ulp + 2*WeightError }
+
+// Accuracy says that each true value lies within Rel*x + Abs of the computed value x.
+type Accuracy struct{ Rel, Abs float64 }
+
+// Then returns the accuracy of a monotone, homogeneous computation
+// that has accuracy b itself and takes inputs of accuracy a.
+func (a Accuracy) Then(b Accuracy) Accuracy {
+	return Accuracy{Rel: a.Rel + b.Rel + a.Rel*b.Rel, Abs: a.Abs + b.Abs*(1+a.Rel)}
+}
+
+// Method names a way to guess. The proof is the same for all.
+type Method uint8
+
+// The methods. An engine that cannot update in place uses Jacobi sweeps for the Seidel methods.
+const (
+	Auto Method = iota
+	Jacobi
+	Seidel
+	BackwardSeidel
+	PolicyIteration
+)
+
+// ErrStalled reports that a method makes no useful progress. Another engine, or exact
+// arithmetic, may still succeed.
+var ErrStalled = errors.New("the iteration does not converge")
+
+// LimitError reports that a system needed more sweeps than the user allowed.
+type LimitError struct{ Sweeps int }
+
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("no convergence within %d iterations", e.Sweeps)
+}
+
+// Run holds the settings of one computation. It serves one goroutine.
+type Run struct {
+	Context   context.Context
+	Epsilon   float64 // the relative error to prove
+	MaxSweeps int     // for one system; unlimited if zero
+	Method    Method
+	Omega     float64 // relaxation, if not 0 or 1
+	// Patience is the number of sweeps after which a guess gives up with ErrStalled, so that
+	// another method or engine can take over; unlimited if zero.
+	Patience int
+	Progress func(format string, args ...any) // may be nil
+
+	Sweeps int // passes over a matrix so far
+}
+
+// Within returns a copy of r that proves another error, with its own count of sweeps.
+func (r *Run) Within(epsilon float64) *Run {
+	sub := *r
+	sub.Epsilon, sub.Sweeps = epsilon, 0
+	return &sub
+}
+
+// tick counts a sweep, and reports whether the run must stop.
+func (r *Run) tick() error {
+	r.Sweeps++
+	if r.MaxSweeps > 0 && r.Sweeps > r.MaxSweeps {
+		return &LimitError{r.MaxSweeps}
+	}
+	return r.interrupted()
+}
+
+func (r *Run) interrupted() error { return context.Cause(r.Context) }
+
+// deadline returns the count of sweeps at which a guess that starts now gives up.
+func (r *Run) deadline() int {
+	if r.Patience == 0 {
+		return math.MaxInt
+	}
+	return r.Sweeps + r.Patience
+}
+
+func (r *Run) report(format string, args ...any) {
+	if r.Progress != nil {
+		r.Progress(format, args...)
+	}
+}

@@ -1,0 +1,204 @@
+package solve
+
+import (
+	"math"
+	"slices"
+)
+
+// Transient runs an Evolution. In continuous time, x must hold the rewards if there are any,
+// and is otherwise job.X; in discrete time it is job.X. It is overwritten.
+//
+// All terms are non-negative, so each step adds its relative rounding error and no more.
+func Transient[S, V any](run *Run, stepper Stepper[V], job Evolution[S, V], x V) (Accuracy, error) {
+	t := transient[S, V]{run: run, stepper: stepper, job: job, x: x, previous: stepper.Like(x)}
+	defer stepper.Free(t.previous)
+	stepper.Zip(t.previous, first, x, x)
+	if stepper.Rate() == 0 {
+		return t.discrete()
+	}
+	return t.continuous()
+}
+
+type transient[S, V any] struct {
+	run         *Run
+	stepper     Stepper[V]
+	job         Evolution[S, V]
+	x, previous V
+	steps       float64
+	nextCheck   float64
+
+	limit         *V
+	limitAccuracy Accuracy
+}
+
+var unproved = Accuracy{Rel: math.Inf(1)}
+
+func (t *transient[S, V]) step(total float64) error {
+	t.x, t.previous = t.previous, t.x
+	t.stepper.Step(t.x, t.previous)
+	t.steps++
+	t.run.Sweeps++
+	if int(t.steps)%16 != 0 {
+		return nil
+	}
+	t.run.report("step %.0f of at most %.0f", t.steps, total)
+	if t.rounding() > t.run.Epsilon {
+		return ErrStalled
+	}
+	return t.run.interrupted()
+}
+
+func (t *transient[S, V]) rounding() float64 { return math.Expm1(t.steps * t.stepper.Rounding()) }
+
+func (t *transient[S, V]) discrete() (Accuracy, error) {
+	s, job := t.stepper, t.job
+	var drift, slope float64
+	record := func(settled bool) {
+		if job.Series == nil {
+			return
+		}
+		for i, time := range job.Series.Times {
+			if time == t.steps || settled && time > t.steps {
+				job.Series.Values[i] = s.AtFocus(t.x) + (time-t.steps)*slope
+			}
+		}
+	}
+	for record(false); t.steps < job.Time; record(false) {
+		if err := t.step(job.Time); err != nil {
+			return unproved, err
+		}
+		var settled bool
+		if settled, drift, slope = t.settled(job.Time-t.steps, job.Rewards != nil); settled {
+			record(true)
+			break
+		}
+	}
+	rest := (job.Time - t.steps) * slope
+	s.Zip(job.X, func(x, _ float64) float64 { return x + rest }, t.x, t.x)
+	return Accuracy{Rel: t.rounding(), Abs: Tiny}.Then(Accuracy{Rel: drift}), nil
+}
+
+// continuous adds up the iterates, weighted by the probability of each number of steps or,
+// for rewards, by the time spent between two steps.
+func (t *transient[S, V]) continuous() (Accuracy, error) {
+	s, job := t.stepper, t.job
+	times := []float64{job.Time}
+	var sum V
+	if job.Series != nil {
+		times = job.Series.Times
+	} else {
+		sum = s.Like(t.x)
+		defer s.Free(sum)
+	}
+	clocks := make([]Clock, len(times))
+	for i, time := range times {
+		clocks[i] = NewClock(s.Rate(), time, job.Rewards != nil)
+	}
+	longest := clocks[slices.Index(times, slices.Max(times))]
+	greatest := s.Max(first, t.x, t.x)
+	budget := t.run.Epsilon / 4
+
+	var cut float64
+	for {
+		settled, drift, _ := t.settled(longest.Steps()-t.steps, false)
+		cut = 0
+		for i, clock := range clocks {
+			weight, rest := clock.Weights(t.steps)
+			if settled {
+				weight, rest = weight+rest, 0
+			}
+			if job.Series != nil {
+				job.Series.Values[i] += weight * s.AtFocus(t.x)
+				cut = max(cut, relative(rest*greatest, job.Series.Values[i]))
+				continue
+			}
+			if weight > 0 {
+				s.Accumulate(sum, weight, t.x)
+			}
+			cut = t.truncation(rest*greatest, sum, clock.Total()*greatest*budget)
+		}
+		if cut <= budget {
+			cut += drift
+			break
+		}
+		if err := t.step(longest.Mean()); err != nil {
+			return unproved, err
+		}
+	}
+	if job.Series == nil {
+		s.Zip(job.X, first, sum, sum)
+	}
+	rounding := t.rounding() + 2*t.steps*Ulp + longest.Rounding()
+	return Accuracy{Rel: rounding, Abs: Tiny * max(1, greatest*longest.Total())}.Then(Accuracy{Rel: cut, Abs: cut * floor}), nil
+}
+
+// truncation returns the relative error of leaving at most rest out of each entry of sum.
+// Entries that are zero stay so once no more entries become positive.
+func (t *transient[S, V]) truncation(rest float64, sum V, hopeless float64) float64 {
+	if rest == 0 {
+		return 0
+	}
+	if rest > hopeless || t.steps == 0 || int(t.steps)%4 != 0 {
+		return math.Inf(1)
+	}
+	spreading := t.stepper.Max(func(x, previous float64) float64 {
+		if x > 0 && previous == 0 {
+			return 1
+		}
+		return 0
+	}, t.x, t.previous)
+	if spreading > 0 {
+		return math.Inf(1)
+	}
+	return t.stepper.Max(func(sum, _ float64) float64 {
+		if sum == 0 {
+			return 0
+		}
+		return relative(rest, sum)
+	}, sum, sum)
+}
+
+// settled reports whether the remaining iterates are known without computing them: each is
+// x plus slope for each further step, within the relative error drift. It looks only now and then.
+func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool, drift, slope float64) {
+	if t.steps < max(t.nextCheck, 16) || remaining < 16 {
+		return false, 0, 0
+	}
+	t.nextCheck = t.steps + max(32, t.steps/8)
+	s, budget := t.stepper, t.run.Epsilon/4
+
+	// The step is monotone and at most homogeneous, so relative changes never grow.
+	change := s.Max(func(x, previous float64) float64 { return relative(x-previous, min(x, previous)) }, t.x, t.previous)
+	if drift = math.Expm1(remaining * (change + s.Rounding())); drift <= budget {
+		return true, drift, 0
+	}
+
+	// Each step takes averages: of the values or, where rewards are earned, of their increments.
+	measure, noise := first, 0.0
+	if earning {
+		measure, noise = minus, s.Rounding()*s.Max(first, t.x, t.x)
+	}
+	high := s.Max(measure, t.x, t.previous) + noise
+	low := -s.Max(func(x, previous float64) float64 { return -measure(x, previous) }, t.x, t.previous) - noise
+	if high-low <= budget*low {
+		if earning {
+			slope = (low + high) / 2
+		}
+		return true, (high - low) / low, slope
+	}
+
+	if t.job.Limit != nil && t.limit == nil && change < budget && remaining > 8*t.steps {
+		limit, accuracy, err := t.job.Limit()
+		t.job.Limit = nil
+		if err == nil {
+			t.limit, t.limitAccuracy = &limit, accuracy
+		}
+	}
+	if t.limit != nil {
+		gap := s.Max(func(x, limit float64) float64 { return relative(x-limit, x) }, t.x, *t.limit)
+		if drift = gap + t.limitAccuracy.Rel*(1+gap); drift <= budget {
+			return true, drift, 0
+		}
+	}
+	return false, 0, 0
+}
