@@ -2,7 +2,6 @@ package dd
 
 import (
 	"iter"
-	"math/big"
 	"slices"
 )
 
@@ -43,39 +42,6 @@ func (a DD) Support() []int {
 	}
 	slices.Sort(levels)
 	return slices.Clone(slices.Compact(levels))
-}
-
-// Count returns at how many assignments to the cube's variables a is not zero.
-// a must depend on no other variable.
-func (a DD) Count(cube DD) *big.Int {
-	m := a.m
-	m.checkWithCube("Count", anyDiagram, a, cube)
-	levels := cube.Support()
-	type tally struct {
-		count    *big.Int // over levels[position:]
-		position int
-	}
-	nodes := m.descendants(a.node)
-	tallies := make(map[NodeID]tally, len(nodes))
-	from := func(z *big.Int, position int, id NodeID) *big.Int {
-		t := tallies[id]
-		return z.Lsh(t.count, uint(t.position-position))
-	}
-	var scratch big.Int
-	for _, id := range nodes {
-		n := m.nodes[id]
-		if n.level == TerminalLevel {
-			tallies[id] = tally{big.NewInt(int64(min(id, one))), len(levels)}
-			continue
-		}
-		position, found := slices.BinarySearch(levels, int(n.level))
-		if !found {
-			m.misuse("Count: the diagram depends on %s, which is not in the cube", m.Name(int(n.level)))
-		}
-		count := from(new(big.Int), position+1, n.low)
-		tallies[id] = tally{count.Add(count, from(&scratch, position+1, n.high)), position}
-	}
-	return from(new(big.Int), 0, a.node)
 }
 
 // Eval returns a's value at an assignment.

@@ -120,7 +120,7 @@ func (m *Manager) trackDeref(a DD) {
 	case WarningsFatal:
 		m.misuse("%s", problem)
 	case WarningsPrinted:
-		m.logf("Warning: %v\n", &MisuseError{problem, describeCaller(stack())})
+		fmt.Fprintf(m.options.Log, "Warning: %v\n", &MisuseError{problem, describeCaller(stack())})
 	case WarningsOff:
 	}
 	if l := &t.handles[lender]; l.refs > l.scoped {
@@ -168,7 +168,7 @@ func (m *Manager) trace(event string, id handleID) {
 	for _, f := range clientFrames(stack()) {
 		fmt.Fprintf(&b, "  %s\n      %s:%d\n", f.Function, f.File, f.Line)
 	}
-	m.logf("%s", b.String())
+	fmt.Fprint(m.options.Log, b.String())
 }
 
 // parentEdges counts the edges from live nodes to n.
@@ -182,8 +182,4 @@ func (m *Manager) parentEdges(n NodeID) int {
 		}
 	}
 	return edges
-}
-
-func (m *Manager) logf(format string, args ...any) {
-	_, _ = fmt.Fprintf(m.options.Log, format, args...) // a failing log has nowhere to be reported
 }
