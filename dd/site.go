@@ -3,7 +3,6 @@ package dd
 import (
 	"fmt"
 	"path"
-	"reflect"
 	"runtime"
 	"strings"
 )
@@ -32,14 +31,16 @@ func stack() []uintptr {
 	return pcs[:runtime.Callers(2, pcs)]
 }
 
-// clientFrames returns the frames that lie outside this package and the runtime.
+// clientFrames returns the frames that lie outside this package and the runtime. It goes by file,
+// since an inlined closure takes its caller's name.
 func clientFrames(pcs []uintptr) []runtime.Frame {
-	own := reflect.TypeFor[DD]().PkgPath() + "."
+	_, thisFile, _, _ := runtime.Caller(0)
 	var client []runtime.Frame
 	for frames, more := runtime.CallersFrames(pcs), true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()
-		if f.Function != "" && !strings.HasPrefix(f.Function, own) && !strings.HasPrefix(f.Function, "runtime.") {
+		ours := path.Dir(f.File) == path.Dir(thisFile) && !strings.HasSuffix(f.File, "_test.go")
+		if f.Function != "" && !ours && !strings.HasPrefix(f.Function, "runtime.") {
 			client = append(client, f)
 		}
 	}

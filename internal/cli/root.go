@@ -15,6 +15,7 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		// In alphabetical order.
 		newBenchCommand(),
+		newDDCommand(),
 	}
 }
 
