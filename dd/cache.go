@@ -86,12 +86,13 @@ func (m *Manager) remember(op opcode, a, b, c, result NodeID) NodeID {
 
 func (m *Manager) resizeCache(size int) {
 	old := m.entries
-	m.entries, m.entryShift, m.resizedAt = make([]entry, size), shiftFor(size), m.Work()
+	m.entries, m.entryShift, m.resizedAt = newTable[entry](size), shiftFor(size), m.Work()
 	for _, e := range old {
 		if e.op != opNone {
 			*m.entryFor(e.op, e.a, e.b, e.c) = e
 		}
 	}
+	discardTable(old)
 }
 
 // fitCache follows the growth of the node table, and gives way to it when memory is short.

@@ -139,8 +139,9 @@ func (m *Manager) grow() {
 	if size < smallTable {
 		size = min(2*size, m.maxNodes)
 	}
-	nodes := make([]node, size)
+	nodes := newTable[node](size)
 	copy(nodes, m.nodes)
+	discardTable(m.nodes)
 	m.nodes = nodes
 	m.rehash()
 	m.fitCache()
@@ -151,7 +152,8 @@ func (m *Manager) rehash() {
 	if size := 2 * len(m.nodes); len(m.slots) == size {
 		clear(m.slots)
 	} else {
-		m.slots, m.slotShift = make([]uint32, size), shiftFor(size)
+		discardTable(m.slots)
+		m.slots, m.slotShift = newTable[uint32](size), shiftFor(size)
 	}
 	slots, mask, idMask := m.slots, uint32(len(m.slots)-1), uint32(len(m.nodes)-1)
 	for id := 1; id < m.fresh; id++ {
