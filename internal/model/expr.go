@@ -17,6 +17,12 @@ const (
 	Path
 )
 
+// String returns the type's name in the language.
+func (t Type) String() string { return [...]string{"bool", "int", "double", "path formula"}[t] }
+
+// Numeric reports whether t is Int or Double.
+func (t Type) Numeric() bool { return t == Int || t == Double }
+
 // Op says what an Expr computes.
 type Op uint8
 
@@ -91,6 +97,86 @@ type Expr struct {
 	Query  *Query
 	Bound  *Bound
 	Filter FilterOp
+
+	size, depth int32 // of the expression written out as a tree, not counting this node
+	closed      bool  // no variable occurs: it is a constant, or would be one but for a fault
+}
+
+// NewExpr returns the operator op applied to args, with no check of types and no folding.
+func NewExpr(op Op, t Type, pos syntax.Pos, args ...*Expr) *Expr {
+	e := &Expr{Op: op, Type: t, Args: args, Pos: pos, Plain: op <= OpIf, closed: op <= OpIf && op != OpVar}
+	for _, arg := range args {
+		e.Plain = e.Plain && arg.Plain
+		e.closed = e.closed && arg.closed
+		e.size = min(e.size+arg.size+1, MaxExpansion+1)
+		e.depth = max(e.depth, arg.depth+1)
+	}
+	return e
+}
+
+// NewConst returns a constant.
+func NewConst(t Type, value Value, pos syntax.Pos) *Expr {
+	e := NewExpr(OpConst, t, pos)
+	e.Value = value
+	return e
+}
+
+// NewInt returns an integer constant.
+func NewInt(n int64, pos syntax.Pos) *Expr {
+	return NewConst(Int, Value{float64(n), new(big.Rat).SetInt64(n)}, pos)
+}
+
+// NewBool returns the constant true or false.
+func NewBool(b bool, pos syntax.Pos) *Expr {
+	return NewConst(Bool, Value{truth(b), exactTruth(b)}, pos)
+}
+
+// NewVar returns a reference to the variable with the given index.
+func NewVar(index int, t Type, pos syntax.Pos) *Expr {
+	e := NewExpr(OpVar, t, pos)
+	e.Var = index
+	return e
+}
+
+// Conjunction joins Boolean terms by OpAnd, in order, in a tree of logarithmic depth.
+func Conjunction(terms ...*Expr) *Expr {
+	switch len(terms) {
+	case 0:
+		return NewBool(true, syntax.Pos{})
+	case 1:
+		return terms[0]
+	}
+	half := len(terms) / 2
+	return NewExpr(OpAnd, Bool, terms[half].Pos, Conjunction(terms[:half]...), Conjunction(terms[half:]...))
+}
+
+// Conjuncts returns, in order, the terms that e joins by OpAnd; just e if it is no conjunction.
+func (e *Expr) Conjuncts() []*Expr { return e.appendTerms(nil, OpAnd) }
+
+func (e *Expr) appendTerms(terms []*Expr, op Op) []*Expr {
+	if e.Op != op {
+		return append(terms, e)
+	}
+	return e.Args[1].appendTerms(e.Args[0].appendTerms(terms, op), op)
+}
+
+// Walk calls visit once for each distinct node of the expressions, arguments first.
+func Walk(visit func(*Expr), roots ...*Expr) {
+	seen := map[*Expr]bool{}
+	var walk func(*Expr)
+	walk = func(e *Expr) {
+		if seen[e] {
+			return
+		}
+		seen[e] = true
+		for _, arg := range e.Args {
+			walk(arg)
+		}
+		visit(e)
+	}
+	for _, root := range roots {
+		walk(root)
+	}
 }
 
 // Value is a constant. Booleans are 0 and 1, and integers are exact below 2^53.
@@ -119,7 +205,8 @@ type Query struct {
 }
 
 // Bound limits a temporal operator to the closed interval from Low to High.
-// Step bounds are whole numbers, with strict bounds already moved by one.
+// Step bounds are whole numbers, with strict bounds already moved by one. A strict bound
+// on a reward, or on the time of a PTA, is moved to the next floating-point number.
 type Bound struct {
 	Low, High float64  // High is +Inf where there is no upper bound
 	Rewards   *Rewards // if set, what is bounded is this reward, not steps or time
@@ -152,6 +239,8 @@ type Property struct {
 	Name string // may be ""
 	Text string // as the log shows it
 	Expr *Expr
+
+	Constants []Constant // those of the property file that the property uses
 
 	// Exact resolves the property and its model again with rational semantics.
 	// It serves where floating point cannot decide, as for a threshold that is met exactly.

@@ -1,21 +1,33 @@
 package model
 
-import "github.com/refract-mc/refract/internal/syntax"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/refract-mc/refract/internal/syntax"
+)
 
 // Kind is the type of a model.
 type Kind uint8
 
 // The kinds of model. An LTS is an MDP whose commands all have one branch.
+// A PTA has no finite state space until package pta translates it to an MDP.
 const (
 	DTMC Kind = iota
 	CTMC
 	MDP
 	LTS
+	PTA
 )
+
+var kindNames = [...]string{"DTMC", "CTMC", "MDP", "LTS", "PTA"}
+
+// String returns the kind's name in capitals.
+func (k Kind) String() string { return kindNames[k] }
 
 // Nondeterministic reports whether the moves enabled in a state are separate choices.
 // In a chain they are added up into one row.
-func (k Kind) Nondeterministic() bool { return k == MDP || k == LTS }
+func (k Kind) Nondeterministic() bool { return k == MDP || k == LTS || k == PTA }
 
 // Model is a resolved model: constants and formulas are substituted, renamed
 // modules are copied out, and the parallel composition is flattened into events.
@@ -28,10 +40,33 @@ type Model struct {
 	Init    *Expr // holds in exactly the initial states, also where there is no init block
 	Labels  []*Label
 	Rewards []*Rewards
+
+	Invariants []*Expr    // of a PTA's modules
+	Constants  []Constant // those that have a value, in order of declaration
+
+	// File and Settings are what the model was resolved from. File is nil for a model built otherwise.
+	File     *syntax.ModelFile
+	Settings Settings
+}
+
+// Constant is a named constant.
+type Constant struct {
+	Name  string
+	Type  Type
+	Value Value
 }
 
 // State holds one value for each variable, with false as 0 and true as 1.
 type State []int64
+
+// Format returns a state as in "(x=1,b=true)".
+func (m *Model) Format(s State) string {
+	items := make([]string, len(m.Vars))
+	for i, v := range m.Vars {
+		items[i] = v.Name + "=" + v.Format(s[i])
+	}
+	return "(" + strings.Join(items, ",") + ")"
+}
 
 // Var is a state variable with the values Low to High.
 type Var struct {
@@ -39,8 +74,17 @@ type Var struct {
 	Type      Type
 	Low, High int64
 	Unbounded bool // declared as plain int; only methods that build no state space accept it
+	Clock     bool // a clock of a PTA; it is an unbounded Int
 	Module    int  // index into Model.Modules, or -1 for a global
 	Pos       syntax.Pos
+}
+
+// Format returns a value of the variable as the language spells it.
+func (v *Var) Format(value int64) string {
+	if v.Type == Bool {
+		return strconv.FormatBool(value != 0)
+	}
+	return strconv.FormatInt(value, 10)
 }
 
 // Event is one way for the system to move: a module's unlabelled commands, or an

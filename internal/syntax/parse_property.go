@@ -170,9 +170,11 @@ func (p *parser) unreservedOperator() *Expr {
 		}
 	case "Pminmin", "Pminmax", "Pmaxmin", "Pmaxmax", "Rminmin", "Rminmax", "Rmaxmin", "Rmaxmax":
 		panic(p.unsupported("queries on interval models"))
-	case "multi":
+	case "multi": // refused only when it is resolved, so that the file's other properties can be checked
 		if p.peek(1).is("(") {
-			panic(p.unsupported("multi-objective properties"))
+			e := p.leaf(Call)
+			p.advance()
+			return p.arguments(e)
 		}
 	}
 	return nil

@@ -1,0 +1,152 @@
+package model
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/syntax"
+)
+
+// ResolveProperty checks one property of a file against a model, which it does not change. constants
+// gives values to undefined constants, beside those of the model's Settings. The error is a *syntax.Error.
+func ResolveProperty(m *Model, file *syntax.PropertyFile, index int, constants map[string]string) (p *Property, err error) {
+	defer syntax.Catch(&err)
+	settings := m.Settings
+	settings.Constants = map[string]string{}
+	maps.Copy(settings.Constants, constants)
+	maps.Copy(settings.Constants, m.Settings.Constants)
+	for _, c := range file.Constants {
+		if text, given := constants[c.Name.Text]; given {
+			settings.Constants[c.Name.Text] = text
+		}
+	}
+	r := newResolver(m, settings)
+	r.declareProperties(file, index)
+
+	property := file.Properties[index]
+	e := r.expr(property.Expr)
+	if e.closed && e.Op != OpConst {
+		r.reportFault(e)
+	}
+	p = &Property{Name: property.Name, Text: property.String(), Expr: e, Constants: r.resolvedConstants(file.Constants)}
+	p.Exact = func() (*Model, *Property, error) {
+		exact, err := m.exact()
+		if err != nil {
+			return nil, nil, err
+		}
+		p, err := ResolveProperty(exact, file, index, settings.Constants)
+		return exact, p, err
+	}
+	return p, nil
+}
+
+// exact returns the model with rational semantics.
+func (m *Model) exact() (*Model, error) {
+	exact := *m
+	exact.Settings.Exact = true
+	if m.File == nil || m.Settings.Exact {
+		return &exact, nil
+	}
+	return Resolve(m.File, exact.Settings)
+}
+
+func (r *resolver) declareProperties(file *syntax.PropertyFile, index int) {
+	for i := range r.model.Vars {
+		r.declareVar(i)
+	}
+	r.undefined = nil
+	r.declareConstants(file.Constants)
+	if len(r.undefined) > 0 { // an error lists only those that this property needs
+		needed := UndefinedInProperty(file, index)
+		r.undefined = slices.DeleteFunc(r.undefined, func(name string) bool {
+			return !slices.Contains(needed, r.names[name].constant)
+		})
+	}
+	r.declareBuiltInLabels()
+	for _, l := range r.model.Labels {
+		r.quoted[l.Name] = &symbol{name: syntax.Name{Text: l.Name}, value: l.Holds}
+	}
+	for _, l := range file.Labels {
+		declare(r.quoted, &symbol{name: l.Name, body: l.Value, isLabel: true})
+	}
+	for _, p := range file.Properties {
+		if p.Name != "" {
+			declare(r.quoted, &symbol{name: syntax.Name{Text: p.Name, Pos: p.Pos}, body: p.Expr})
+		}
+	}
+}
+
+// operator resolves P, R, S, T, A and E.
+func (r *resolver) operator(e *syntax.Expr) *Expr {
+	if e.Query == nil {
+		op := OpForAll
+		if e.Text == "E" {
+			op = OpExists
+		}
+		return NewExpr(op, Bool, e.Pos, r.typed(e.Args[0], Path, "the argument of "+e.Text))
+	}
+	q := r.query(e)
+	op, operand, t := OpReward, Path, Double
+	switch e.Text {
+	case "P":
+		op = OpProb
+	case "S":
+		op, operand = OpSteady, Bool
+	case "R":
+		q.Rewards = r.rewardStructure(e.Query.Rewards, e.Pos)
+	case "T":
+		q.Rewards = &Rewards{States: []Reward{{Guard: NewBool(true, e.Pos), Value: NewInt(1, e.Pos), Pos: e.Pos}}}
+	}
+	if q.Threshold != nil {
+		t = Bool
+	}
+	resolved := NewExpr(op, t, e.Pos, r.typed(e.Args[0], operand, "the argument of "+e.Text))
+	resolved.Query = q
+	return r.oldFilter(resolved, e.Query)
+}
+
+func (r *resolver) query(e *syntax.Expr) *Query {
+	given, q := e.Query, &Query{}
+	if given.Threshold != nil {
+		threshold := r.constantOf(given.Threshold, Double, "a threshold")
+		if probability := e.Text == "P" || e.Text == "S"; !(threshold.Float >= 0) || probability && threshold.Float > 1 {
+			panic(syntax.Errorf(given.Threshold.Pos, "%v is not a valid threshold for %s", threshold.Float, e.Text))
+		}
+		q.Threshold, q.Relation = &threshold, binaryOp(given.Relation)
+	}
+	switch {
+	case !r.model.Kind.Nondeterministic():
+	case given.Optimum == "min", q.Relation == OpGt, q.Relation == OpGe:
+		q.Optimum = Minimum
+	case given.Optimum == "max", q.Relation == OpLt, q.Relation == OpLe:
+		q.Optimum = Maximum
+	case !r.settings.RandomChoice:
+		panic(syntax.Errorf(e.Pos, "the model is nondeterministic, so %[1]s=? has no single value; use %[1]smin=? or %[1]smax=?", e.Text))
+	}
+	return q
+}
+
+// rewardStructure finds a structure by name or index, or the first if e is nil.
+func (r *resolver) rewardStructure(e *syntax.Expr, pos syntax.Pos) *Rewards {
+	all := r.model.Rewards
+	switch {
+	case len(all) == 0:
+		panic(syntax.Errorf(pos, "the model has no reward structure"))
+	case e == nil:
+		return all[0]
+	case e.Form != syntax.Quoted:
+		index := r.integer(e, Int, "the index of a reward structure")
+		if index < 1 || index > int64(len(all)) {
+			panic(syntax.Errorf(e.Pos, "invalid reward structure index %d: it must be between 1 and %d", index, len(all)))
+		}
+		return all[index-1]
+	}
+	var names []string
+	for _, rewards := range all {
+		if rewards.Name == e.Text {
+			return rewards
+		}
+		names = append(names, rewards.Name)
+	}
+	panic(unknown("reward structure", syntax.Name{Text: e.Text, Pos: e.Pos}, names))
+}

@@ -1,0 +1,80 @@
+package model
+
+import (
+	"math"
+	"strings"
+
+	"github.com/refract-mc/refract/internal/syntax"
+)
+
+func (r *resolver) temporal(e *syntax.Expr) *Expr {
+	op := OpNext + Op(strings.Index("XFGUWR", e.Text))
+	if op == OpNext && e.Bound != nil {
+		panic(syntax.Errorf(e.Pos, "X cannot have a bound"))
+	}
+	args := make([]*Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = r.typed(arg, Path, "the argument of "+e.Text)
+	}
+	resolved := NewExpr(op, Path, e.Pos, args...)
+	resolved.Bound = r.bound(e)
+	return resolved
+}
+
+func (r *resolver) objective(e *syntax.Expr) *Expr {
+	op := OpCumulative
+	switch {
+	case e.Text == "S":
+		op = OpLongRun
+	case e.Text == "I":
+		op = OpInstant
+	case e.Bound == nil:
+		op = OpTotal
+	}
+	resolved := NewExpr(op, Path, e.Pos)
+	resolved.Bound = r.bound(e)
+	return resolved
+}
+
+// bound checks the bound of an operator, if it has one, and turns it into a closed interval.
+func (r *resolver) bound(e *syntax.Expr) *Bound {
+	given := e.Bound
+	if given == nil {
+		return nil
+	}
+	b, t, what := &Bound{High: math.Inf(1)}, Double, "a time bound"
+	above := func(x float64) float64 { return math.Nextafter(x, math.Inf(1)) }
+	switch {
+	case given.Rewards != nil:
+		b.Rewards, what = r.rewardStructure(given.Rewards, e.Pos), "a reward bound"
+	case r.model.Kind == CTMC: // one instant has no probability
+		above = func(x float64) float64 { return x }
+	case r.model.Kind != PTA:
+		t, what = Int, "a step bound"
+		above = func(x float64) float64 { return x + 1 }
+	}
+	limit := func(e *syntax.Expr) float64 {
+		value := r.constantOf(e, t, what).Float
+		if !finite(value) || value < 0 {
+			panic(syntax.Errorf(e.Pos, "%s must be finite and not negative, but is %v", what, value))
+		}
+		return value
+	}
+	if given.Low != nil {
+		b.Low = limit(given.Low)
+	}
+	if given.High != nil {
+		b.High = limit(given.High)
+	}
+	switch {
+	case given.Relation == "<" && b.High == 0:
+		panic(syntax.Errorf(given.High.Pos, "the bound <0 is empty"))
+	case b.Low > b.High:
+		panic(syntax.Errorf(given.Low.Pos, "the bound [%v,%v] is empty", b.Low, b.High))
+	case given.Relation == "<":
+		b.High = math.Abs(above(-b.High))
+	case given.Relation == ">":
+		b.Low = above(b.Low)
+	}
+	return b
+}
