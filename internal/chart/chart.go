@@ -92,6 +92,7 @@ const (
 func (c Chart) Write(w io.Writer, format Format) error {
 	p, legend := c.plot()
 	box := legend.Rectangle(draw.Canvas{}).Size()
+	box.X *= 1.25 // a viewer that lacks the font substitutes a wider one
 	width, height := plotWidth+box.X+3*margin, max(plotHeight, box.Y+2*margin)
 
 	var image vg.CanvasWriterTo
