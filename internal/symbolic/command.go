@@ -1,0 +1,156 @@
+package symbolic
+
+import (
+	"math"
+
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/model"
+)
+
+// command is a guarded command as diagrams.
+type command struct {
+	guard      dd.DD
+	guardFault dd.DD
+	bodyFault  dd.DD // within guard
+	branches   []branch
+}
+
+// branch has no pairs where its weight is zero or where it fails, so all its pairs are true transitions.
+type branch struct {
+	relation
+	weight dd.DD
+}
+
+// weightChecks says which weights a command may have.
+type weightChecks struct {
+	invalid   dd.Unary // finds weights that are negative or not finite
+	badSum    dd.Unary // finds sums that are not 1
+	sumsToOne bool
+}
+
+func newWeightChecks(m *dd.Manager, kind model.Kind, options Options) weightChecks {
+	return weightChecks{
+		invalid:   m.Unary(func(x float64) float64 { return truth(!isWeight(x)) }),
+		badSum:    m.Unary(func(x float64) float64 { return truth(math.Abs(x-1) > options.SumRoundOff) }),
+		sumsToOne: kind != model.CTMC && !options.NoProbChecks,
+	}
+}
+
+func isWeight(x float64) bool { return x >= 0 && !math.IsInf(x, 1) }
+
+func (t *translator) command(c *model.Command, checks weightChecks) command {
+	guard := t.table(c.Guard, false)
+	result := command{guard: guard.value.Diff(guard.fault), guardFault: guard.fault, bodyFault: t.zero}
+	if result.guard.IsZero() {
+		return result
+	}
+	var faults []dd.DD
+	total := t.zero
+	for _, b := range c.Branches {
+		weight := t.table(b.Weight, false)
+		fault := weight.fault.Or(weight.value.Map(checks.invalid))
+		taken := weight.value.NonZero().Diff(fault)
+		update, updateFault := t.update(b.Assigns)
+		update.pairs = update.pairs.And(result.guard.And(taken).Diff(updateFault))
+		if !update.pairs.IsZero() {
+			result.branches = append(result.branches, branch{update, weight.value})
+		}
+		faults = append(faults, fault.Or(taken.And(updateFault)))
+		if checks.sumsToOne {
+			total = total.Plus(weight.value)
+		}
+	}
+	if checks.sumsToOne {
+		faults = append(faults, total.Map(checks.badSum))
+	}
+	result.bodyFault = result.guard.And(unionOf(t.manager, faults))
+	return result
+}
+
+func (t *translator) update(assigns []model.Assign) (update relation, fault dd.DD) {
+	parts, fault := []relation{{pairs: t.one}}, t.zero
+	for _, a := range assigns {
+		if a.Value.Op == model.OpVar && a.Value.Var == a.Var {
+			continue
+		}
+		next := t.assign(a.Var, a.Value)
+		parts = append(parts, relation{next.value, varSet{a.Var}})
+		fault = fault.Or(next.fault)
+	}
+	return synchronise(parts, dd.DD.And), fault
+}
+
+func (c command) heldBy(h *holder) command {
+	held := command{h.hold(c.guard), h.hold(c.guardFault), h.hold(c.bodyFault), nil}
+	for _, b := range c.branches {
+		held.branches = append(held.branches, branch{relation{h.hold(b.pairs), b.writes}, h.hold(b.weight)})
+	}
+	return held
+}
+
+// supports returns the pairs of all branches of some commands.
+func supports(commands []command) []relation {
+	var all []relation
+	for _, c := range commands {
+		for _, b := range c.branches {
+			all = append(all, b.relation)
+		}
+	}
+	return all
+}
+
+// weights adds up some commands.
+func (e *encoding) weights(commands []command) relation {
+	var all []relation
+	for _, c := range commands {
+		var branches []relation
+		for _, b := range c.branches {
+			branches = append(branches, relation{b.pairs.Times(b.weight), b.writes})
+		}
+		all = append(all, e.merge(branches, dd.DD.Plus))
+	}
+	return e.merge(all, dd.DD.Plus)
+}
+
+// event holds the commands of each part of a model.Event.
+type event [][]command
+
+// enabled returns the states in which every part has a command to take.
+func (ev event) enabled(m *dd.Manager) dd.DD {
+	all := m.One()
+	for _, part := range ev {
+		guards := make([]dd.DD, len(part))
+		for i, c := range part {
+			guards[i] = c.guard
+		}
+		all = all.And(unionOf(m, guards))
+	}
+	return all
+}
+
+// faults returns the states in which the event fails.
+func (ev event) faults(m *dd.Manager) dd.DD {
+	var inGuards, inBodies []dd.DD
+	for _, part := range ev {
+		for _, c := range part {
+			inGuards, inBodies = append(inGuards, c.guardFault), append(inBodies, c.bodyFault)
+		}
+	}
+	body := unionOf(m, inBodies)
+	if len(ev) > 1 && !body.IsZero() {
+		body = body.And(ev.enabled(m))
+	}
+	return body.Or(unionOf(m, inGuards))
+}
+
+// relations returns the event's transitions. Those of a single module stay apart, to keep each local.
+func (ev event) relations(e *encoding) []relation {
+	if len(ev) == 1 {
+		return supports(ev[0])
+	}
+	parts := make([]relation, len(ev))
+	for i, part := range ev {
+		parts[i] = e.merge(supports(part), dd.DD.Or)
+	}
+	return []relation{synchronise(parts, dd.DD.And)}
+}

@@ -1,0 +1,82 @@
+package symbolic
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/model"
+)
+
+// growDomains extends the domains to the states that fail for want of a value, and beyond them to
+// values that seem likely. It reports false if the faults are real instead.
+func (s *search) growDomains() (bool, error) {
+	added, err := s.domains.cover(s.encoding, s.faulty)
+	if len(added) == 0 || err != nil {
+		return false, err
+	}
+	s.events = nil
+	s.round++
+	s.options.Progress("reachable states: round %d of finding the values of wide variables", s.round)
+	for _, v := range slices.Sorted(maps.Keys(added)) {
+		s.domains.extrapolate(v, added[v], s.Model.Vars[v].Low, s.Model.Vars[v].High)
+		if len(s.domains.values[v]) == len(added[v]) {
+			s.domains.add(v, assignedConstants(s.Model, v))
+		}
+	}
+	if s.round > 2 {
+		s.scout(s.First(s.faulty), 16<<min(s.round, maxScoutDoublings))
+	}
+	return true, nil
+}
+
+const maxScoutDoublings = 18
+
+// scout searches depth first from a state, and adds the values that it meets. It serves where values
+// follow no progression, and a round would find just the next one.
+func (s *search) scout(from model.State, budget int) {
+	variables := s.domains.variables()
+	found := make([][]int64, len(variables))
+	seen := map[uint64]bool{} // by hash: a state that is missed only costs a later round
+	for stack := []model.State{from}; len(stack) > 0 && len(seen) < budget; {
+		state := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		for i, v := range variables {
+			found[i] = append(found[i], state[v])
+		}
+		moves, err := s.explore().Moves(state)
+		if err != nil {
+			break // the next round reports it
+		}
+		for _, move := range moves {
+			s.Manager.Charge(int64(len(move.Branches)))
+			for _, b := range move.Branches {
+				var hash uint64
+				for _, x := range b.Next {
+					hash = scramble(hash + uint64(x) + 1)
+				}
+				if !seen[hash] {
+					seen[hash], stack = true, append(stack, slices.Clone(b.Next))
+				}
+			}
+		}
+	}
+	for i, v := range variables {
+		s.domains.add(v, found[i])
+	}
+}
+
+// assignedConstants lists the constants in its range that some command gives a variable.
+func assignedConstants(m *model.Model, v int) []int64 {
+	var values []int64
+	for c := range commandsOf(m) {
+		for _, b := range c.Branches {
+			for _, a := range b.Assigns {
+				x := int64(a.Value.Value.Float)
+				if a.Var == v && a.Value.Op == model.OpConst && m.Vars[v].Low <= x && x <= m.Vars[v].High {
+					values = append(values, x)
+				}
+			}
+		}
+	}
+	return values
+}

@@ -1,0 +1,280 @@
+package symbolic
+
+import (
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/model"
+)
+
+// LumpRequest says what a quotient must preserve.
+type LumpRequest struct {
+	States      dd.DD   // the reachable states to partition, with all successors of Active
+	Active      dd.DD   // those of States whose moves count; the others absorb
+	Observed    []dd.DD // sets or values that must be constant on each block
+	MoveRewards []dd.DD // by move, as from Rewards; may be nil
+	MaxBlocks   int     // give up beyond this many blocks; no limit if zero
+}
+
+// Lump returns the coarsest strong bisimulation, or nil if it has more than MaxBlocks blocks.
+// Actions are ignored. States of an MDP must offer the same set of choices, with their rewards;
+// those of a chain must have the same row, and the same expected transition reward.
+// It should run under a work budget.
+//
+// Each block has a pseudo-random label in a prime field, and the partition is the diagram of the
+// labels. Multiplying it by a move's weights gives a fingerprint of each state's weights into the
+// blocks, and states with different fingerprints are separated. The product is linear, so a round
+// multiplies only the change of the labels, and visits only the predecessors of what was split off.
+//
+// Once nothing splits, all blocks get new labels and one full round must confirm it. Taking labels
+// as random and the prime as unrelated to the weights, a partition that is no bisimulation passes
+// that round with a probability near 2^-60 for each choice of a state. Weights that differ only by
+// the rounding of a simple fraction count as equal (see residue).
+func (s *System) Lump(request LumpRequest) *Quotient {
+	scope := s.Manager.Scope()
+	defer scope.Close()
+	r := newRefiner(s, request)
+	partition := r.observe(request)
+	for confirmed := false; !confirmed; {
+		before := len(r.blocks)
+		if partition = r.refine(partition); partition.IsNil() {
+			return nil
+		}
+		confirmed = r.passes > 1 && len(r.blocks) == before
+	}
+	q := s.quotient(r.numbered(partition), len(r.blocks), request.Active)
+	q.Blocks, q.Representatives = scope.Keep(q.Blocks), scope.Keep(q.Representatives)
+	return q
+}
+
+// refiner holds the state of a partition refinement.
+type refiner struct {
+	*System
+	active    dd.DD
+	maxBlocks int
+	moves     []fieldMove
+	scale     dd.DD // normalises the rows of a DTMC
+	overlay   overlay
+
+	blocks  []block
+	byLabel map[element]int
+	seed    uint64
+	passes  int
+}
+
+type block struct {
+	label element
+	share element // of all assignments, to tell when a round touches the whole block
+}
+
+// fieldMove is a move with its weights in the field.
+type fieldMove struct {
+	weights, writes dd.DD
+	reward          dd.DD // the weights' row sum times the reward
+}
+
+// class holds the states of one block that have one fingerprint.
+type class struct {
+	block       int
+	fingerprint element
+}
+
+func newRefiner(s *System, request LumpRequest) *refiner {
+	m := s.Manager
+	if s.field == nil {
+		s.field = newField(m)
+	}
+	f := s.field
+	r := &refiner{System: s, active: request.Active, maxBlocks: request.MaxBlocks, byLabel: map[element]int{}}
+	r.overlay = overlay{manager: m, fixed: 2, distinct: s.Model.Kind.Nondeterministic()}
+	unit := m.Constant(element(1).terminal())
+	var sums []dd.DD
+	for i, move := range s.Moves {
+		if !s.intersects(move.Enabled, request.Active) {
+			continue
+		}
+		fm := fieldMove{move.Weights.Map(f.residue), move.Relation.Writes, m.Zero()}
+		sum := unit.MultiplyIn(f.Semiring, fm.weights, fm.writes)
+		if request.MoveRewards != nil {
+			fm.reward = f.times(sum, request.MoveRewards[i].Map(f.residue))
+		}
+		r.moves = append(r.moves, fm)
+		if s.Model.Kind == model.DTMC {
+			sums = append(sums, sum.Times(request.Active))
+		}
+	}
+	r.scale = unit
+	if len(sums) > 0 {
+		if total := fold(sums, f.plus); !total.Equal(unit.Times(request.Active)) {
+			r.scale = total.Map(f.inverse)
+		}
+	}
+	return r
+}
+
+func (r *refiner) random() element {
+	r.seed += 0x9E3779B97F4A7C15
+	return element(scramble(r.seed)%(prime-1) + 1)
+}
+
+// newLabel gives a block a label that no other has had.
+func (r *refiner) newLabel(b int) element {
+	for {
+		label := r.random()
+		if _, taken := r.byLabel[label]; !taken {
+			r.byLabel[label], r.blocks[b].label = b, label
+			return label
+		}
+	}
+}
+
+func (r *refiner) newBlock(share element) element {
+	r.blocks = append(r.blocks, block{share: share})
+	return r.newLabel(len(r.blocks) - 1)
+}
+
+// observe returns the partition by the observed values alone.
+func (r *refiner) observe(request LumpRequest) dd.DD {
+	roots := []dd.NodeID{request.States.Root(), request.Active.Root()}
+	for _, f := range request.Observed {
+		roots = append(roots, f.Root())
+	}
+	classes := 0
+	o := overlay{manager: r.Manager, fixed: len(roots), classify: func([]dd.NodeID) int { classes++; return classes - 1 }}
+	root := o.walk(append(roots, dd.OneNode))
+	labels := make([]element, classes)
+	for i, share := range o.shares(root, classes) {
+		labels[i] = r.newBlock(share.exact)
+	}
+	return o.diagram(root, labels)
+}
+
+// refine relabels a partition, and splits its blocks until they are stable.
+// It returns no diagram if they become too many.
+func (r *refiner) refine(partition dd.DD) dd.DD {
+	m, f := r.Manager, r.field
+	scope := m.Scope()
+	defer scope.Close()
+	if r.passes++; r.passes > 1 {
+		for b := range r.blocks {
+			r.newLabel(b)
+		}
+		partition = r.mapBlocks(partition, func(b int) float64 { return r.blocks[b].label.terminal() })
+	}
+	// A chain needs only the change of each product: before it, the states of a block agreed.
+	// In an MDP they agreed as sets, so the whole products are kept.
+	products := make([]dd.DD, len(r.moves))
+	rewardLabel := m.Constant(r.random().terminal())
+	for i, move := range r.moves {
+		products[i] = f.times(move.reward, rewardLabel)
+	}
+	for change := partition; !change.IsZero(); {
+		if r.maxBlocks > 0 && len(r.blocks) > r.maxBlocks {
+			return dd.DD{}
+		}
+		for i, move := range r.moves {
+			products[i] = f.plus(products[i], change.MultiplyIn(f.Semiring, move.weights, move.writes))
+		}
+		touched := r.active
+		if r.overlay.distinct {
+			touched = touched.And(r.Pre(change.NonZero()))
+		}
+		change = r.split(partition, touched, products)
+		partition = f.plus(partition, change)
+		if !r.overlay.distinct {
+			for i := range products {
+				products[i] = m.Zero()
+			}
+		}
+		scope.Prune(append(products, partition, change)...)
+	}
+	return scope.Keep(partition)
+}
+
+// split separates the touched states by their fingerprints, and returns the change of the labels.
+func (r *refiner) split(partition, touched dd.DD, products []dd.DD) dd.DD {
+	var classes []class
+	numbers := map[class]int{}
+	r.overlay.fixed = 3
+	r.overlay.classify = func(terminals []dd.NodeID) int {
+		c := class{r.byLabel[r.elementAt(terminals[1])], r.fingerprint(terminals[2], terminals[3:])}
+		n, ok := numbers[c]
+		if !ok {
+			n = len(classes)
+			numbers[c], classes = n, append(classes, c)
+		}
+		return n
+	}
+	roots := []dd.NodeID{touched.Root(), partition.Root(), r.scale.Root()}
+	for _, p := range products {
+		roots = append(roots, p.Root())
+	}
+	root := r.overlay.walk(roots)
+	return r.overlay.diagram(root, r.relabel(classes, r.overlay.shares(root, len(classes))))
+}
+
+func (r *refiner) elementAt(terminal dd.NodeID) element {
+	return elementOf(r.Manager.Terminal(terminal))
+}
+
+// fingerprint adds up the products of a chain's state, or hashes the distinct ones of an MDP's.
+func (r *refiner) fingerprint(scale dd.NodeID, products []dd.NodeID) element {
+	var sum element
+	for _, id := range products {
+		x := r.elementAt(id)
+		if r.overlay.distinct {
+			x = element(scramble(uint64(x)) % prime)
+		}
+		sum = sum.plus(x)
+	}
+	return sum.times(r.elementAt(scale))
+}
+
+// relabel makes each class a block, and returns how its label changes. The states that a round did
+// not touch keep their block's label. If there are none, the largest class keeps it.
+func (r *refiner) relabel(classes []class, shares []share) []element {
+	type division struct {
+		touched element
+		largest int
+	}
+	divisions := map[int]division{}
+	for i, c := range classes {
+		d, ok := divisions[c.block]
+		if !ok || shares[i].size > shares[d.largest].size {
+			d.largest = i
+		}
+		d.touched = d.touched.plus(shares[i].exact)
+		divisions[c.block] = d
+	}
+	keeps := make([]bool, len(classes))
+	for b, d := range divisions {
+		keeps[d.largest] = d.touched == r.blocks[b].share
+	}
+	changes := make([]element, len(classes))
+	for i, c := range classes {
+		if !keeps[i] {
+			label := r.newBlock(shares[i].exact)
+			old := &r.blocks[c.block]
+			old.share, changes[i] = old.share.minus(shares[i].exact), label.minus(old.label)
+		}
+	}
+	return changes
+}
+
+// mapBlocks replaces the labels of a partition by values for their blocks.
+func (r *refiner) mapBlocks(partition dd.DD, value func(block int) float64) dd.DD {
+	return mapOnce(partition, func(label float64) float64 {
+		if label == 0 {
+			return 0
+		}
+		return value(r.byLabel[elementOf(label)])
+	})
+}
+
+func (r *refiner) numbered(partition dd.DD) dd.DD {
+	return r.mapBlocks(partition, func(b int) float64 { return float64(b + 1) })
+}
+
+// mapOnce applies a function to the terminals, without letting the manager keep it alive.
+func mapOnce(f dd.DD, function func(float64) float64) dd.DD {
+	defer func() { function = nil }()
+	return f.Map(f.Manager().Unary(func(x float64) float64 { return function(x) }))
+}

@@ -1,0 +1,103 @@
+package symbolic
+
+import (
+	"fmt"
+
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/model"
+)
+
+// layersTried bounds the layers that a command is tried in, so that many overlapping commands are not quadratic.
+const layersTried = 64
+
+// addEvent adds the moves of an event.
+func (s *System) addEvent(action string, ev event) {
+	e := s.encoding
+	scope := s.Manager.Scope()
+	defer scope.Close()
+	parts := make([][]relation, len(ev))
+	for i, part := range ev {
+		if !s.Model.Kind.Nondeterministic() {
+			parts[i] = []relation{e.weights(part)}
+			continue
+		}
+		for _, l := range s.layers(part) {
+			parts[i] = append(parts[i], e.weights(l.commands))
+		}
+	}
+	s.addCombinations(action, parts, nil, s.Manager.One())
+}
+
+// layer is a group of commands of which no reachable state enables two.
+type layer struct {
+	commands []command
+	guard    dd.DD
+}
+
+// layers puts each command into the first layer that has room for it.
+func (s *System) layers(commands []command) []layer {
+	var layers []layer
+	for _, c := range commands {
+		if len(c.branches) == 0 {
+			continue
+		}
+		i := max(0, len(layers)-layersTried)
+		for i < len(layers) && s.isReachable(layers[i].guard.And(c.guard)) {
+			i++
+		}
+		if i == len(layers) {
+			layers = append(layers, layer{guard: s.Manager.Zero()})
+		}
+		layers[i] = layer{append(layers[i].commands, c), layers[i].guard.Or(c.guard)}
+	}
+	return layers
+}
+
+// addCombinations adds a move for each way to extend the chosen layers by one of every remaining
+// part, provided that some reachable state enables them all.
+func (s *System) addCombinations(action string, parts [][]relation, chosen []relation, enabled dd.DD) {
+	if len(parts) == 0 {
+		s.addMove(Move{Action: action}, synchronise(chosen, dd.DD.Times))
+		return
+	}
+	for _, l := range parts[0] {
+		both := enabled.And(s.encoding.sources(relation{l.pairs.NonZero(), l.writes}))
+		if len(parts[0]) == 1 && len(parts) > 1 || s.isReachable(both) {
+			s.addCombinations(action, parts[1:], append(chosen, l), both)
+		}
+	}
+}
+
+// addMove completes a move from its weights.
+func (s *System) addMove(move Move, weights relation) {
+	support := relation{weights.pairs.NonZero(), weights.writes}
+	move.Weights = s.held.hold(weights.pairs)
+	move.Relation = s.held.holdRelation(s.encoding.export(support))
+	move.Enabled = s.held.hold(s.encoding.sources(support))
+	move.writes = weights.writes
+	s.Moves = append(s.Moves, move)
+}
+
+// closeDeadlocks finds the states without a move, and gives them a self-loop.
+func (s *System) closeDeadlocks() error {
+	scope := s.Manager.Scope()
+	defer scope.Close()
+	stuck := s.Reach
+	for _, move := range s.Moves {
+		stuck = stuck.Diff(move.Enabled)
+		scope.Prune(stuck)
+	}
+	s.Deadlocks = s.held.hold(stuck)
+	switch {
+	case stuck.IsZero():
+	case s.options.KeepDeadlocks:
+		return s.explain(stuck, func(state model.State) error {
+			return fmt.Errorf("the model has %v deadlock state(s), such as %s", s.Count(stuck), s.Model.Format(state))
+		})
+	default:
+		s.addMove(Move{Loop: true}, relation{pairs: stuck})
+	}
+	return nil
+}
+
+func (s *System) isReachable(states dd.DD) bool { return s.intersects(s.Reach, states) }

@@ -1,0 +1,55 @@
+package symbolic
+
+import (
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/model"
+)
+
+// scalars lifts model.Apply to diagrams.
+type scalars struct {
+	manager   *dd.Manager
+	operators map[operatorKey]*operator
+}
+
+type operatorKey struct {
+	op     model.Op
+	result model.Type
+}
+
+type operator struct {
+	value, fault dd.Binary
+	hasFailed    bool // until it has, there is no need to look for faults
+}
+
+func newScalars(m *dd.Manager) *scalars { return &scalars{m, map[operatorKey]*operator{}} }
+
+// apply applies an operator that evaluates both arguments. A unary one ignores b's value.
+func (s *scalars) apply(op model.Op, result model.Type, a, b outcome) outcome {
+	o := s.operator(operatorKey{op, result})
+	applied := outcome{a.value.Apply(o.value, b.value), a.fault.Or(b.fault)}
+	if o.hasFailed {
+		applied.fault = applied.fault.Or(a.value.Apply(o.fault, b.value))
+	}
+	return applied
+}
+
+func (s *scalars) operator(key operatorKey) *operator {
+	if o, ok := s.operators[key]; ok {
+		return o
+	}
+	o := &operator{}
+	o.value = s.manager.Binary(func(a, b float64) float64 {
+		x, fault := model.Apply(key.op, key.result, a, b)
+		if fault != 0 {
+			o.hasFailed = true
+			return 0
+		}
+		return x
+	})
+	o.fault = s.manager.Binary(func(a, b float64) float64 {
+		_, fault := model.Apply(key.op, key.result, a, b)
+		return truth(fault != 0)
+	})
+	s.operators[key] = o
+	return o
+}

@@ -1,0 +1,229 @@
+package symbolic
+
+import (
+	"math"
+	"slices"
+
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/model"
+)
+
+const (
+	// maxTableCost bounds the combinations of values that one operator is evaluated on. Beyond
+	// it, the variables under the operator are tabulated only on their domains, like wide ones.
+	maxTableCost = 1 << 12
+	// tinyRange is the size of a range that is not worth restricting.
+	tinyRange = 4
+	// maxSumSpan bounds the values of a sum of variables that is tabulated directly.
+	maxSumSpan = 1 << 13
+)
+
+// outcome is an expression's value in every state. Where fault holds the value means nothing:
+// evaluation fails there, or reads a variable outside its domain.
+type outcome struct{ value, fault dd.DD }
+
+// translator turns expressions into diagrams. All that it returns and remembers
+// belongs to the scope in which it was made, so it must not be used in an inner one.
+type translator struct {
+	*encoding
+	shapes    *shapes
+	scalars   *scalars
+	domains   *domains
+	zero, one dd.DD
+	tables    map[tableKey]outcome
+	variables map[variableKey]outcome
+	forms     map[*model.Expr]form
+	adders    map[string]*adder
+}
+
+type tableKey struct {
+	expr     *model.Expr
+	restrict bool
+}
+
+type variableKey struct {
+	variable int
+	restrict bool
+}
+
+func (s *System) newTranslator(d *domains) *translator {
+	return &translator{
+		encoding: s.encoding, shapes: s.shapes, scalars: s.scalars, domains: d,
+		zero: s.Manager.Zero(), one: s.Manager.One(),
+		tables: map[tableKey]outcome{}, variables: map[variableKey]outcome{},
+		forms: map[*model.Expr]form{}, adders: map[string]*adder{},
+	}
+}
+
+// table returns a diagram with the expression's values as terminals.
+// With restrict, narrow variables too are tabulated only on their domains.
+func (t *translator) table(e *model.Expr, restrict bool) outcome {
+	if e.Op == model.OpConst {
+		return outcome{t.manager.Constant(e.Value.Float), t.zero}
+	}
+	key := tableKey{e, restrict && e.Type != model.Bool}
+	result, ok := t.tables[key]
+	if !ok {
+		if e.Type == model.Bool {
+			result = t.predicate(e)
+		} else {
+			result = t.number(e, restrict)
+		}
+		t.tables[key] = result
+	}
+	return result
+}
+
+func (t *translator) predicate(e *model.Expr) outcome {
+	if e.Op == model.OpVar {
+		return outcome{t.manager.Var(rowLevel(t.bits[e.Var][0])), t.zero}
+	}
+	if isComparison(e.Op) && e.Args[0].Type != model.Bool {
+		return t.comparison(e)
+	}
+	if e.Op == model.OpIf {
+		return t.conditional(e, false)
+	}
+	a := t.table(e.Args[0], false)
+	if e.Op == model.OpNot {
+		return outcome{a.value.Not(), a.fault}
+	}
+	b := t.table(e.Args[1], false)
+	switch e.Op {
+	case model.OpAnd:
+		return outcome{a.value.And(b.value), a.fault.Or(b.fault.And(a.value))}
+	case model.OpOr:
+		return outcome{a.value.Or(b.value), a.fault.Or(b.fault.Diff(a.value))}
+	case model.OpImplies:
+		return outcome{a.value.Diff(b.value).Not(), a.fault.Or(b.fault.And(a.value))}
+	}
+	return t.scalars.apply(e.Op, e.Type, a, b)
+}
+
+func (t *translator) comparison(e *model.Expr) outcome {
+	a, b := e.Args[0], e.Args[1]
+	switch {
+	case a.Type == model.Int && b.Type == model.Int:
+		return t.compare(e.Op, a, b)
+	case a.Type == model.Int && t.isWorthSolving(a, b):
+		return t.compareWithReal(e.Op, a, b)
+	case b.Type == model.Int && t.isWorthSolving(b, a):
+		return t.compareWithReal(mirrored(e.Op), b, a)
+	}
+	return t.operator(e, false)
+}
+
+// isWorthSolving reports whether a constraint for each value of a bound is cheaper than a table.
+func (t *translator) isWorthSolving(integer, bound *model.Expr) bool {
+	return t.shapes.of(integer).values > t.shapes.of(bound).values
+}
+
+func (t *translator) number(e *model.Expr, restrict bool) outcome {
+	switch e.Op {
+	case model.OpVar:
+		size := rangeSize(t.vars[e.Var])
+		return t.variable(e.Var, size > wideRange || restrict && size > tinyRange)
+	case model.OpIf:
+		return t.conditional(e, restrict)
+	case model.OpAdd, model.OpSub:
+		if sum, ok := t.sumOfVariables(e); ok && !restrict {
+			return outcome{sum.table(), t.zero}
+		}
+	}
+	return t.operator(e, restrict)
+}
+
+// sumOfVariables recognises x+y or x-y where that has far fewer values than there are pairs.
+func (t *translator) sumOfVariables(e *model.Expr) (*adder, bool) {
+	a, b := e.Args[0], e.Args[1]
+	if s := t.shapes.of(e); a.Op != model.OpVar || b.Op != model.OpVar || s.overflows || s.cost <= maxTableCost {
+		return nil, false
+	}
+	sign := int64(1)
+	if e.Op == model.OpSub {
+		sign = -1
+	}
+	sum := t.adderOf(addTerms([]term{{a.Var, false, 1}}, sign, []term{{b.Var, false, 1}}))
+	return sum, sum.span() <= maxSumSpan
+}
+
+func (t *translator) conditional(e *model.Expr, restrict bool) outcome {
+	c, a, b := t.table(e.Args[0], false), t.table(e.Args[1], restrict), t.table(e.Args[2], restrict)
+	return outcome{c.value.Ite(a.value, b.value), c.fault.Or(c.value.Ite(a.fault, b.fault))}
+}
+
+func (t *translator) operator(e *model.Expr, restrict bool) outcome {
+	restrict = restrict || t.shapes.of(e).cost > maxTableCost
+	a, b := t.table(e.Args[0], restrict), outcome{t.zero, t.zero}
+	if len(e.Args) > 1 {
+		b = t.table(e.Args[1], restrict)
+	}
+	return t.scalars.apply(e.Op, e.Type, a, b)
+}
+
+// variable tabulates a variable on its range, or only on its domain.
+func (t *translator) variable(v int, restrict bool) outcome {
+	key := variableKey{v, restrict}
+	if result, ok := t.variables[key]; ok {
+		return result
+	}
+	var values []int64
+	if restrict {
+		values = t.domains.use(v)
+	} else {
+		for x := t.vars[v].Low; x <= t.vars[v].High; x++ {
+			values = append(values, x)
+		}
+	}
+	result := outcome{t.manager.Constant(float64(t.vars[v].Low)), t.one}
+	if len(values) > 0 {
+		s := t.manager.Scope()
+		result = t.tabulate(t.bits[v], t.vars[v].Low, values)
+		result = outcome{s.Keep(result.value), s.Keep(result.fault)}
+		s.Close()
+	}
+	if !restrict {
+		result.fault = t.zero // no state has a code beyond the range
+	}
+	t.variables[key] = result
+	return result
+}
+
+// tabulate builds the table of some ascending values, which agree in the digits above these bits.
+// Other codes get the value of a neighbour, which keeps the table small.
+func (t *translator) tabulate(bits []int, base int64, values []int64) outcome {
+	if len(bits) == 0 {
+		return outcome{t.manager.Constant(float64(base)), t.zero}
+	}
+	level, middle := rowLevel(bits[0]), base+t.digits[bits[0]].weight
+	split, _ := slices.BinarySearch(values, middle)
+	switch split {
+	case 0:
+		high := t.tabulate(bits[1:], middle, values)
+		return outcome{high.value, t.manager.Node(level, t.one, high.fault)}
+	case len(values):
+		low := t.tabulate(bits[1:], base, values)
+		return outcome{low.value, t.manager.Node(level, low.fault, t.one)}
+	}
+	low, high := t.tabulate(bits[1:], base, values[:split]), t.tabulate(bits[1:], middle, values[split:])
+	return outcome{t.manager.Node(level, low.value, high.value), t.manager.Node(level, low.fault, high.fault)}
+}
+
+// mirrored returns the relation with its sides exchanged.
+func mirrored(op model.Op) model.Op {
+	switch op {
+	case model.OpLt:
+		return model.OpGt
+	case model.OpLe:
+		return model.OpGe
+	case model.OpGt:
+		return model.OpLt
+	case model.OpGe:
+		return model.OpLe
+	}
+	return op
+}
+
+// keepSides moves a fraction to the middle between its integer neighbours. It compares
+// with integers as before, and subtracting an integer from it cannot round.
+func keepSides(x float64) float64 { return (math.Floor(x) + math.Ceil(x)) / 2 }
