@@ -59,6 +59,8 @@ func (c *Compiler) operator(e *Expr) Func {
 		right = NewInt(0, e.Pos)
 	}
 	switch v, w, constant := left.Var, right.Var, right.Value.Float; {
+	case e.Noise != nil:
+		return c.perturbed(e)
 	case left.Op == OpVar && right.Op == OpConst:
 		return func(s State) (float64, Fault) { return Apply(op, t, float64(s[v]), constant) }
 	case left.Op == OpVar && right.Op == OpVar:

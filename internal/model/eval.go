@@ -14,8 +14,8 @@ func Eval(e *Expr, s State) (float64, error) {
 		constant: func(v Value) (float64, error) { return v.Float, nil },
 		integer:  func(n int64) float64 { return float64(n) },
 		isTrue:   func(a float64) bool { return a != 0 },
-		apply: func(op Op, t Type, a, b float64) (float64, error) {
-			r, fault := Apply(op, t, a, b)
+		apply: func(e *Expr, a, b float64) (float64, error) {
+			r, fault := e.Noise.Apply(e.Op, e.Type, a, b)
 			if fault != NoFault {
 				return 0, fault
 			}
@@ -30,7 +30,7 @@ func EvalExact(e *Expr, s State) (*big.Rat, error) {
 		constant: exactConstant,
 		integer:  func(n int64) *big.Rat { return new(big.Rat).SetInt64(n) },
 		isTrue:   func(a *big.Rat) bool { return a.Sign() != 0 },
-		apply:    ApplyExact,
+		apply:    func(e *Expr, a, b *big.Rat) (*big.Rat, error) { return ApplyExact(e.Op, e.Type, a, b) },
 	}.eval(e, s)
 }
 
@@ -49,7 +49,7 @@ type evaluator[N any] struct {
 	constant func(Value) (N, error)
 	integer  func(int64) N
 	isTrue   func(N) bool
-	apply    func(op Op, t Type, a, b N) (N, error)
+	apply    func(e *Expr, a, b N) (N, error)
 }
 
 func (v evaluator[N]) eval(e *Expr, s State) (N, error) {
@@ -84,5 +84,5 @@ func (v evaluator[N]) eval(e *Expr, s State) (N, error) {
 			return b, err
 		}
 	}
-	return placed(v.apply(e.Op, e.Type, a, b))
+	return placed(v.apply(e, a, b))
 }

@@ -97,6 +97,7 @@ type Expr struct {
 	Query  *Query
 	Bound  *Bound
 	Filter FilterOp
+	Noise  *Perturbation // nil unless Settings.Noise gave one; evaluate with Noise.Apply
 
 	size, depth int32 // of the expression written out as a tree, not counting this node
 	closed      bool  // no variable occurs: it is a constant, or would be one but for a fault

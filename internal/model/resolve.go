@@ -17,6 +17,8 @@ type Settings struct {
 	// RandomChoice says that nondeterminism will be resolved at random, as in
 	// simulation. A query on an MDP then needs neither min nor max.
 	RandomChoice bool
+
+	Noise Noise // if set, it may perturb the floating-point operations
 }
 
 // Resolve checks a parsed model and resolves its names. The error is a *syntax.Error.

@@ -13,7 +13,11 @@ func (r *resolver) expr(e *syntax.Expr) *Expr {
 	if r.depth++; r.depth > syntax.MaxDepth {
 		panic(tooDeep(e.Pos))
 	}
-	resolved := r.dispatch(e)
+	dispatch := (*resolver).dispatch
+	if r.settings.Noise != nil {
+		dispatch = (*resolver).dispatchUnderNoise
+	}
+	resolved := dispatch(r, e)
 	r.depth--
 	if resolved.depth > syntax.MaxDepth {
 		panic(tooDeep(e.Pos))
@@ -141,6 +145,8 @@ func (r *resolver) scalar(op Op, e *syntax.Expr, args ...*Expr) *Expr {
 	a, b := args[max(len(args)-2, 0)].Type, args[len(args)-1].Type
 	t, ok := resultType(op, a, b)
 	switch {
+	case ok && r.settings.Noise != nil:
+		return r.perturb(NewExpr(op, t, e.Pos, args...), e)
 	case ok:
 		return r.fold(NewExpr(op, t, e.Pos, args...))
 	case len(args) == 1:

@@ -20,6 +20,7 @@ type resolver struct {
 	renaming  *renaming // of the module being resolved; nil outside a copy
 	undefined []string  // the constants that have no value
 	missing   bool      // the error being raised is that one of them is needed
+	discrete  discreteScope
 	depth     int
 	copied    int // expression nodes made for renamed modules
 }
@@ -106,6 +107,9 @@ func unknown(what string, name syntax.Name, candidates []string) *syntax.Error {
 
 func (r *resolver) identifier(e *syntax.Expr) *Expr {
 	if s := r.names[e.Text]; s != nil && s.body != nil && r.renaming != nil {
+		if r.discrete.open {
+			return r.discreteValue(s, e.Pos, r.renaming)
+		}
 		if r.renaming.formulas[s] == nil {
 			r.renaming.formulas[s] = r.define(s, e.Pos, r.renaming)
 		}
@@ -124,6 +128,9 @@ func (r *resolver) identifier(e *syntax.Expr) *Expr {
 
 // valueOf returns what a symbol other than a variable stands for, where it is used at pos.
 func (r *resolver) valueOf(s *symbol, pos syntax.Pos) *Expr {
+	if r.discrete.open && (s.constant != nil || s.body != nil) {
+		return r.discreteValue(s, pos, nil)
+	}
 	if s.value == nil {
 		s.value = r.define(s, pos, nil)
 	}
