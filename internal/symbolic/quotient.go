@@ -97,7 +97,9 @@ func (r *rowReader) read(bit int, weights, writes, blocks dd.NodeID) {
 	m := r.manager
 	for ; bit < len(r.source); bit++ {
 		level := rowLevel(bit)
-		weights = cofactor(m, weights, level, r.source[bit])
+		if weights = cofactor(m, weights, level, r.source[bit]); weights == dd.ZeroNode {
+			return
+		}
 		if m.Level(writes) != level {
 			blocks = cofactor(m, blocks, level, r.source[bit])
 			continue
