@@ -34,3 +34,6 @@ func (m *Matrix) Weight(entry uint32) float64 {
 	}
 	return m.Weights[m.Codes[entry]]
 }
+
+// Successors returns the columns of a row's entries.
+func (m *Matrix) Successors(row uint32) []uint32 { return m.Cols[m.Rows[row]:m.Rows[row+1]] }

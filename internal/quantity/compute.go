@@ -156,7 +156,7 @@ func (c *computation[S, C, V]) longRun() (V, solve.Accuracy, error) {
 	averages.Inner = graph.Both(c.Algebra, inner, c.Choices(c.Backward(c.earners(inner), inner)))
 	accuracy, err := c.engine.Average(run, averages)
 	if err != nil {
-		return x, solve.Accuracy{Rel: math.Inf(1)}, err
+		return x, solve.Unproved, err
 	}
 	job := solve.Equations[C, V]{Aim: c.Aim, Choices: choices, X: x, Inner: &inner, MayStay: true}
 	if c.Aim == graph.Chain {

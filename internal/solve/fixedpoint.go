@@ -17,7 +17,7 @@ const (
 // tau*x. That solution may be rough, since the push leaves room. As x + d is never formed, and
 // residuals are sums of differences, the proof still works where x has no digits to spare.
 func FixedPoint[V any](run *Run, op Operator[V], x, rhs V) (Accuracy, error) {
-	proved := Accuracy{Rel: math.Inf(1)}
+	proved := Unproved
 	p := prover[V]{run: run, op: op, x: x, rhs: rhs, d: op.Like(x)}
 	defer op.Free(p.d)
 

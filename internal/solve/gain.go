@@ -22,7 +22,7 @@ func Gain[V any](run *Run, op Operator[V], h, rhs, time V) (float64, Accuracy, e
 		err = g.byValueIteration()
 	}
 	if math.IsInf(g.high, 1) || g.high == 0 {
-		return g.low, Accuracy{Rel: math.Inf(1)}, err
+		return g.low, Unproved, err
 	}
 	return (g.low + g.high) / 2, Accuracy{Rel: g.spread()}, err
 }

@@ -55,14 +55,10 @@ type Stepper[V any] interface {
 	// Rate returns the uniformisation rate, or 0 in discrete time. It exceeds every active
 	// state's rate of leaving by the factor RateMargin.
 	Rate() float64
-	// Rounding bounds the relative error that one step adds.
+	// Rounding returns the package's Rounding for the longest row.
 	Rounding() float64
 }
 
 // RateMargin keeps the probability of staying in a state of a uniformised chain away from 0,
 // where it would lose its relative accuracy, and makes the chain aperiodic.
 const RateMargin = 1.02
-
-// UniformRounding is a Stepper's Rounding in continuous time, for rows of at most so many terms.
-// The probability of staying is a difference, whose error is larger by 1/(RateMargin-1).
-func UniformRounding(terms int) float64 { return Rounding(terms) * (1 + 0.5/(RateMargin-1)) }

@@ -32,6 +32,9 @@ func Rounding(terms int) float64 { return float64(2*terms+6)*Ulp + 2*WeightError
 // Accuracy says that each true value lies within Rel*x + Abs of the computed value x.
 type Accuracy struct{ Rel, Abs float64 }
 
+// Unproved is the accuracy of a value about which nothing is known.
+var Unproved = Accuracy{Rel: math.Inf(1)}
+
 // Then returns the accuracy of a monotone, homogeneous computation
 // that has accuracy b itself and takes inputs of accuracy a.
 func (a Accuracy) Then(b Accuracy) Accuracy {

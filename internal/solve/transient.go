@@ -31,8 +31,6 @@ type transient[S, V any] struct {
 	limitAccuracy Accuracy
 }
 
-var unproved = Accuracy{Rel: math.Inf(1)}
-
 func (t *transient[S, V]) step(total float64) error {
 	t.x, t.previous = t.previous, t.x
 	t.stepper.Step(t.x, t.previous)
@@ -65,7 +63,7 @@ func (t *transient[S, V]) discrete() (Accuracy, error) {
 	}
 	for record(false); t.steps < job.Time; record(false) {
 		if err := t.step(job.Time); err != nil {
-			return unproved, err
+			return Unproved, err
 		}
 		var settled bool
 		if settled, drift, slope = t.settled(job.Time-t.steps, job.Rewards != nil); settled {
@@ -99,6 +97,7 @@ func (t *transient[S, V]) continuous() (Accuracy, error) {
 	budget := t.run.Epsilon / 4
 
 	var cut float64
+	var early bool
 	for {
 		settled, drift, _ := t.settled(longest.Steps()-t.steps, false)
 		cut = 0
@@ -117,18 +116,24 @@ func (t *transient[S, V]) continuous() (Accuracy, error) {
 			}
 			cut = t.truncation(rest*greatest, sum, clock.Total()*greatest*budget)
 		}
-		if cut <= budget {
+		if early = settled; cut <= budget {
 			cut += drift
 			break
 		}
 		if err := t.step(longest.Mean()); err != nil {
-			return unproved, err
+			return Unproved, err
 		}
 	}
 	if job.Series == nil {
 		s.Zip(job.X, first, sum, sum)
 	}
-	rounding := t.rounding() + 2*t.steps*Ulp + longest.Rounding()
+	// The probability of staying is a difference, so its error is absolute. That is an error in the
+	// generator's diagonal, which grows with the time; or, step by step, one relative to the margin.
+	rounding := t.rounding() / (RateMargin - 1)
+	if !early {
+		rounding = min(rounding, t.rounding()+math.Expm1(longest.Mean()*s.Rounding()))
+	}
+	rounding += 2*t.steps*Ulp + longest.Rounding()
 	return Accuracy{Rel: rounding, Abs: Tiny * max(1, greatest*longest.Total())}.Then(Accuracy{Rel: cut, Abs: cut * floor}), nil
 }
 
@@ -169,17 +174,21 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 
 	// The step is monotone and at most homogeneous, so relative changes never grow.
 	change := s.Max(func(x, previous float64) float64 { return relative(x-previous, min(x, previous)) }, t.x, t.previous)
-	if drift = math.Expm1(remaining * (change + s.Rounding())); drift <= budget {
+	noise := s.Rounding()
+	if s.Rate() > 0 {
+		noise /= RateMargin - 1
+	}
+	if drift = math.Expm1(remaining * (change + noise)); drift <= budget {
 		return true, drift, 0
 	}
 
 	// Each step takes averages: of the values or, where rewards are earned, of their increments.
-	measure, noise := first, 0.0
+	measure, slack := first, 0.0
 	if earning {
-		measure, noise = minus, s.Rounding()*s.Max(first, t.x, t.x)
+		measure, slack = minus, noise*s.Max(first, t.x, t.x)
 	}
-	high := s.Max(measure, t.x, t.previous) + noise
-	low := -s.Max(func(x, previous float64) float64 { return -measure(x, previous) }, t.x, t.previous) - noise
+	high := s.Max(measure, t.x, t.previous) + slack
+	low := -s.Max(func(x, previous float64) float64 { return -measure(x, previous) }, t.x, t.previous) - slack
 	if high-low <= budget*low {
 		if earning {
 			slope = (low + high) / 2

@@ -1,0 +1,243 @@
+package solve
+
+import (
+	"container/heap"
+	"context"
+	"math"
+)
+
+// Elimination solves a chain by removing one state after the other, in the manner of Grassmann,
+// Taksar and Heyman: a self-loop is dropped, and a row is divided by the sum of what leaves it.
+// Nothing is subtracted, so each entry keeps its relative accuracy however stiff the chain is.
+//
+// Beside the states there are three columns: Exit, the weight that leaves the chain;
+// Reward, what is earned in proportion to the weights; and Time, likewise.
+type Elimination[T any] struct {
+	field Field[T]
+	rows  []eliminationRow[T]
+	queue pivots
+	order []int32 // the states removed so far
+
+	position []int32 // of each column in the row being changed, plus one
+	targets  []int32
+	work     int64
+	updates  int // how often a row has been changed
+	entries  int
+}
+
+type eliminationRow[T any] struct {
+	cols    []int32
+	weights []T
+	preds   []int32 // may hold removed states
+	indeg   int32
+	removed bool
+}
+
+// maxEliminationEntries limits the fill-in, and so the memory, of an elimination.
+const maxEliminationEntries = 1 << 26
+
+// NewElimination returns a chain without transitions.
+func NewElimination[T any](field Field[T], states int) *Elimination[T] {
+	return &Elimination[T]{field: field, rows: make([]eliminationRow[T], states), position: make([]int32, states+3)}
+}
+
+// Exit returns the column for weight that leaves the chain.
+func (e *Elimination[T]) Exit() int32 { return int32(len(e.rows)) }
+
+// Reward returns the column for rewards.
+func (e *Elimination[T]) Reward() int32 { return e.Exit() + 1 }
+
+// Time returns the column for time.
+func (e *Elimination[T]) Time() int32 { return e.Exit() + 2 }
+
+// SetRow gives a state its non-zero entries. Columns may repeat, and may include the state itself.
+func (e *Elimination[T]) SetRow(state int32, cols []int32, weights []T) {
+	row := &e.rows[state]
+	row.cols, row.weights = make([]int32, 0, len(cols)+1), make([]T, 0, len(cols)+1)
+	for i, col := range cols {
+		if col != state {
+			at := e.slot(state, col)
+			row.weights[at] = e.field.Add(row.weights[at], weights[i])
+		}
+	}
+	e.forget(row)
+	e.updates += 4 + len(cols)/2 // for the error in the weights, and in adding them up
+}
+
+// slot returns the position of a column in the row being changed, adding it if it is new.
+func (e *Elimination[T]) slot(state, col int32) int32 {
+	if e.position[col] == 0 {
+		row := &e.rows[state]
+		row.cols, row.weights = append(row.cols, col), append(row.weights, e.field.Zero())
+		e.position[col] = int32(len(row.cols))
+		e.entries++
+		if col < e.Exit() {
+			e.rows[col].preds = append(e.rows[col].preds, state)
+			e.rows[col].indeg++
+		}
+	}
+	return e.position[col] - 1
+}
+
+func (e *Elimination[T]) forget(row *eliminationRow[T]) {
+	for _, col := range row.cols {
+		e.position[col] = 0
+	}
+}
+
+// cost is the number of entries that removing a state touches.
+func (e *Elimination[T]) cost(state int32) int64 {
+	return int64(e.rows[state].indeg) * int64(len(e.rows[state].cols))
+}
+
+// Hopeless reports whether the elimination has outgrown its memory.
+func (e *Elimination[T]) Hopeless() bool { return e.entries > maxEliminationEntries }
+
+// Reduce removes states, cheapest first, until one is left, and reports whether it got there.
+// It pauses once its total work exceeds the budget, and can be called again with a larger one.
+func (e *Elimination[T]) Reduce(ctx context.Context, budget int64) bool {
+	if e.queue == nil {
+		e.queue = make(pivots, len(e.rows))
+		for s := range e.queue {
+			e.queue[s] = pivot{e.cost(int32(s)), int32(s)}
+		}
+		heap.Init(&e.queue)
+	}
+	for len(e.queue) > 1 {
+		if e.work > budget || e.Hopeless() || len(e.order)%64 == 63 && ctx.Err() != nil {
+			return false
+		}
+		// Costs are brought up to date only at the front of the queue.
+		top := &e.queue[0]
+		if cost := e.cost(top.state); cost > top.cost {
+			top.cost = cost
+		} else {
+			e.remove(top.state)
+			last := len(e.queue) - 1
+			e.queue[0], e.queue = e.queue[last], e.queue[:last]
+		}
+		heap.Fix(&e.queue, 0)
+		e.work += 16
+	}
+	return true
+}
+
+// normalise divides a row by the weight that leaves its state.
+func (e *Elimination[T]) normalise(row *eliminationRow[T]) {
+	moving := len(row.cols)
+	for i := moving - 1; i >= 0; i-- {
+		if row.cols[i] > e.Exit() {
+			moving--
+			row.cols[i], row.cols[moving] = row.cols[moving], row.cols[i]
+			row.weights[i], row.weights[moving] = row.weights[moving], row.weights[i]
+		}
+	}
+	total := e.field.Sum(row.weights[:moving])
+	for i, w := range row.weights {
+		row.weights[i] = e.field.Div(w, total)
+	}
+}
+
+func (e *Elimination[T]) remove(state int32) {
+	gone := &e.rows[state]
+	gone.removed = true
+	e.order = append(e.order, state)
+	e.normalise(gone)
+	for _, col := range gone.cols {
+		if col < e.Exit() {
+			e.rows[col].indeg--
+		}
+	}
+	for _, pred := range gone.preds {
+		row := &e.rows[pred]
+		if row.removed {
+			continue
+		}
+		for i, col := range row.cols {
+			e.position[col] = int32(i + 1)
+		}
+		// The entry for the removed state is spent, and collects the new self-loop.
+		spent := e.position[state] - 1
+		e.position[pred] = spent + 1
+		e.targets = e.targets[:0]
+		for _, col := range gone.cols {
+			if at := e.position[col]; at != 0 {
+				e.targets = append(e.targets, at-1)
+			} else {
+				e.targets = append(e.targets, e.slot(pred, col))
+			}
+		}
+		e.field.AddScaled(row.weights, e.targets, row.weights[spent], gone.weights)
+		e.position[pred] = 0
+		e.forget(row)
+		last := len(row.cols) - 1
+		row.cols[spent], row.weights[spent] = row.cols[last], row.weights[last]
+		row.cols, row.weights = row.cols[:last], row.weights[:last]
+		e.work += int64(last + len(gone.cols) + 8)
+		e.updates++
+	}
+	gone.preds = nil
+}
+
+// Values returns the expected reward until the exit, from each state, once Reduce has succeeded.
+// Every state must be able to reach the exit.
+func (e *Elimination[T]) Values() []T {
+	e.remove(e.queue[0].state)
+	values := make([]T, len(e.rows))
+	var terms []T
+	for i := len(e.order) - 1; i >= 0; i-- {
+		row := &e.rows[e.order[i]]
+		terms = terms[:0]
+		for j, col := range row.cols {
+			if col < e.Exit() {
+				terms = append(terms, e.field.Mul(row.weights[j], values[col]))
+			} else if col == e.Reward() {
+				terms = append(terms, row.weights[j])
+			}
+		}
+		values[e.order[i]] = e.field.Sum(terms)
+	}
+	return values
+}
+
+// Gain returns the long-run reward per unit of time in an irreducible chain, once Reduce has
+// succeeded: the ratio of the two over one return to the last state.
+func (e *Elimination[T]) Gain() T {
+	row := &e.rows[e.queue[0].state]
+	reward, time := e.field.Zero(), e.field.Zero()
+	for i, col := range row.cols {
+		if col == e.Reward() {
+			reward = row.weights[i]
+		} else {
+			time = row.weights[i]
+		}
+	}
+	return e.field.Div(reward, time)
+}
+
+// Rounding bounds the relative error of the results, if no reward is negative. By the matrix-tree
+// theorem, each is a ratio of sums of products with one factor from each row. So an error in the
+// entries of one row changes it by at most twice as much (O'Cinneide, 1993).
+func (e *Elimination[T]) Rounding() float64 {
+	return math.Expm1(float64(e.updates+len(e.rows)) * 12 * Ulp)
+}
+
+type pivot struct {
+	cost  int64
+	state int32
+}
+
+// pivots is a heap of the states that are left.
+type pivots []pivot
+
+func (p pivots) Len() int { return len(p) }
+func (p pivots) Less(i, j int) bool {
+	return p[i].cost < p[j].cost || p[i].cost == p[j].cost && p[i].state < p[j].state
+}
+func (p pivots) Swap(i, j int) { p[i], p[j] = p[j], p[i] }
+func (p *pivots) Push(x any)   { *p = append(*p, x.(pivot)) }
+func (p *pivots) Pop() any {
+	last := (*p)[len(*p)-1]
+	*p = (*p)[:len(*p)-1]
+	return last
+}

@@ -1,0 +1,226 @@
+package sparse
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/solve"
+)
+
+// outside is the local number of a state that is not in the component at hand.
+const outside = math.MaxUint32
+
+// builder copies components out of the engine's matrix, as systems.
+type builder struct {
+	*Engine
+	aim     graph.Aim
+	live    Bits
+	rewards *[]float64
+	local   []uint32 // each state's number in the system being built
+
+	known, errs []float64 // the values of the states outside, and their errors
+	classes     []uint32  // if not nil, the label of each state's collapsed component, or 0
+	mayStay     bool
+	timed       bool // keep each row's duration
+	keepLoops   bool
+}
+
+func newBuilder(e *Engine, aim graph.Aim, live Bits, rewards *[]float64) *builder {
+	local := make([]uint32, e.States())
+	for s := range local {
+		local[s] = outside
+	}
+	return &builder{Engine: e, aim: aim, live: live, rewards: rewards, local: local}
+}
+
+func (b *builder) release(members []uint32) {
+	for _, s := range members {
+		b.local[s] = outside
+	}
+}
+
+// number gives the members their local numbers, and returns where each number's states
+// start in members, which it reorders. A collapsed component has one number.
+func (b *builder) number(members []uint32) (starts []uint32) {
+	starts = make([]uint32, 0, len(members)+1)
+	if b.classes == nil {
+		for i, s := range members {
+			b.local[s] = uint32(i)
+			starts = append(starts, uint32(i))
+		}
+		return append(starts, uint32(len(members)))
+	}
+	numbers, count := map[uint32]uint32{}, uint32(0)
+	for _, s := range members {
+		number, seen := numbers[b.classes[s]]
+		if !seen {
+			number, count = count, count+1
+			if b.classes[s] != 0 {
+				numbers[b.classes[s]] = number
+			}
+		}
+		b.local[s] = number
+	}
+	slices.SortFunc(members, func(s, t uint32) int { return cmp.Compare(b.local[s], b.local[t]) })
+	for i, s := range members {
+		if int(b.local[s]) == len(starts) {
+			starts = append(starts, uint32(i))
+		}
+	}
+	return append(starts, uint32(len(members)))
+}
+
+// size counts what a range of a system holds.
+type size struct {
+	rows, entries, terms uint32
+	inherited            float64
+}
+
+// build returns the system of a component. If searched, members are in the order of Components.
+func (b *builder) build(members []uint32, searched bool) *system {
+	b.arrange(members, searched)
+	starts := b.number(members)
+	n := len(starts) - 1
+	group := func(i int) []uint32 { return members[starts[i]:starts[i+1]] }
+
+	const grain = 1 << 13
+	offsets := make([]size, (n+grain-1)/grain+1)
+	kernel.For(n, grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			b.measure(&offsets[lo/grain+1], uint32(i), group(i))
+		}
+	})
+	for i := 1; i < len(offsets); i++ {
+		sum, before := &offsets[i], offsets[i-1]
+		*sum = size{sum.rows + before.rows, sum.entries + before.entries, max(sum.terms, before.terms), max(sum.inherited, before.inherited)}
+	}
+
+	total := offsets[len(offsets)-1]
+	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, rounding: solve.Rounding(int(total.terms))}
+	sys.mayLoop = b.aim == graph.Min && b.rewards != nil
+	sys.Matrix = b.Matrix.blank(n, total.rows, total.entries, b.aim != graph.Chain)
+	sys.scales, sys.rhs = make([]float64, total.rows), make([]float64, total.rows)
+	if b.timed {
+		sys.times = make([]float64, total.rows)
+	} else {
+		sys.exits = make([]float64, total.rows)
+	}
+	kernel.For(n, grain, func(lo, hi int) {
+		at := offsets[lo/grain]
+		for i := lo; i < hi; i++ {
+			b.fill(sys, &at, uint32(i), group(i))
+		}
+	})
+	sys.partition()
+	return sys
+}
+
+// blank returns a matrix of a given size, with the same dictionary of weights.
+func (m *Matrix) blank(states int, rows, entries uint32, choices bool) Matrix {
+	blank := Matrix{Rows: make([]uint32, rows+1), Cols: make([]uint32, entries), Weights: m.Weights}
+	if choices {
+		blank.Choices = make([]uint32, states+1)
+	}
+	if m.Codes != nil {
+		blank.Codes = make([]uint16, entries)
+	} else {
+		blank.Weights = make([]float64, entries)
+	}
+	return blank
+}
+
+// copyWeight gives an entry the weight of one in the matrix from which m was made by blank.
+func (m *Matrix) copyWeight(entry uint32, from *Matrix, source uint32) {
+	if m.Codes != nil {
+		m.Codes[entry] = from.Codes[source]
+	} else {
+		m.Weights[entry] = from.Weights[source]
+	}
+}
+
+// moves reports whether a row belongs in the system: one that only loops can never be the best.
+func (b *builder) moves(row, self uint32) bool {
+	if !b.live.Has(row) {
+		return false
+	}
+	for _, t := range b.Successors(row) {
+		if b.local[t] != self {
+			return true
+		}
+	}
+	return b.keepLoops
+}
+
+func (b *builder) stays(group []uint32) bool { return b.mayStay && b.classes[group[0]] != 0 }
+
+func (b *builder) measure(sum *size, self uint32, group []uint32) {
+	if b.stays(group) {
+		sum.rows++
+	}
+	for _, s := range group {
+		for r, end := b.RowsOf(s); r < end; r++ {
+			if !b.moves(r, self) {
+				continue
+			}
+			sum.rows++
+			sum.terms = max(sum.terms, b.Rows[r+1]-b.Rows[r])
+			for _, t := range b.Successors(r) {
+				if col := b.local[t]; col == outside {
+					sum.inherited = max(sum.inherited, b.errs[t])
+				} else if col != self || b.keepLoops {
+					sum.entries++
+				}
+			}
+		}
+	}
+}
+
+func (b *builder) fill(sys *system, at *size, self uint32, group []uint32) {
+	endRow := func(scale, exit, rhs, time float64) {
+		sys.scales[at.rows], sys.rhs[at.rows] = scale, rhs*scale
+		if b.timed {
+			sys.times[at.rows] = time * scale
+		} else {
+			sys.exits[at.rows] = exit * scale
+		}
+		at.rows++
+		sys.Rows[at.rows] = at.entries
+	}
+	if b.stays(group) {
+		endRow(1, 1, b.known[group[0]], 0)
+	}
+	for _, s := range group {
+		for r, end := b.RowsOf(s); r < end; r++ {
+			if !b.moves(r, self) {
+				continue
+			}
+			var inside, exit, loop, rhs float64
+			for i := b.Rows[r]; i < b.Rows[r+1]; i++ {
+				t, w := b.Cols[i], b.Weight(i)
+				switch col := b.local[t]; {
+				case col == outside:
+					exit += w
+					rhs += w * b.known[t]
+				case col == self && !b.keepLoops:
+					loop += w
+				default:
+					inside += w
+					sys.Cols[at.entries] = col
+					sys.copyWeight(at.entries, b.Matrix, i)
+					at.entries++
+				}
+			}
+			time := b.duration(inside + exit + loop)
+			if b.rewards != nil {
+				rhs += (*b.rewards)[r] * time
+			}
+			endRow(1/(inside+exit), exit, rhs, time)
+		}
+	}
+	if sys.Choices != nil {
+		sys.Choices[self+1] = at.rows
+	}
+}

@@ -1,0 +1,193 @@
+package sparse
+
+import (
+	"slices"
+
+	"github.com/refract-mc/refract/internal/kernel"
+)
+
+// Graph is the set algebra of a matrix, whose choices are its non-empty rows. It ignores the weights.
+type Graph struct {
+	*Matrix
+	// The rows with an entry in column t are preds[predStarts[t]:predStarts[t+1]]. Built on first use.
+	predStarts, preds []uint32
+	owners            []uint32 // of each row of an MDP
+}
+
+// NewGraph returns the graph of a matrix.
+func NewGraph(m *Matrix) *Graph { return &Graph{Matrix: m} }
+
+// wordGrain is the number of words of a set that one task handles.
+const wordGrain = 256
+
+// Universe implements graph.Algebra.
+func (g *Graph) Universe() Bits { return FullBits(g.States()) }
+
+// And implements graph.Algebra.
+func (*Graph) And(a, b Bits) Bits { return a.merge(b, func(x, y uint64) uint64 { return x & y }) }
+
+// Or implements graph.Algebra.
+func (*Graph) Or(a, b Bits) Bits { return a.merge(b, func(x, y uint64) uint64 { return x | y }) }
+
+// Diff implements graph.Algebra.
+func (*Graph) Diff(a, b Bits) Bits { return a.merge(b, func(x, y uint64) uint64 { return x &^ y }) }
+
+// Without implements graph.Algebra.
+func (g *Graph) Without(a, b Bits) Bits { return g.Diff(a, b) }
+
+// IsEmpty implements graph.Algebra.
+func (*Graph) IsEmpty(a Bits) bool {
+	return !slices.ContainsFunc(a, func(word uint64) bool { return word != 0 })
+}
+
+// Choices implements graph.Algebra.
+func (g *Graph) Choices(of Bits) Bits {
+	rows := NewBits(len(g.Rows) - 1)
+	for s := range of.All() {
+		for r, end := g.RowsOf(s); r < end; r++ {
+			if g.Rows[r] < g.Rows[r+1] {
+				rows.Add(r)
+			}
+		}
+	}
+	return rows
+}
+
+// Owners implements graph.Algebra.
+func (g *Graph) Owners(of Bits) Bits {
+	starts := g.Matrix.Choices
+	if starts == nil {
+		return of
+	}
+	states := NewBits(g.States())
+	s := uint32(0)
+	for r := range of.All() {
+		for starts[s+1] <= r {
+			s++
+		}
+		states.Add(s)
+	}
+	return states
+}
+
+// Staying implements graph.Algebra.
+func (g *Graph) Staying(of, in Bits) Bits {
+	return filter(of, func(r uint32) bool {
+		for _, t := range g.Successors(r) {
+			if !in.Has(t) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// filter returns the elements that pass a test, which runs on all cores.
+func filter(set Bits, keep func(uint32) bool) Bits {
+	kept := make(Bits, len(set))
+	kernel.For(len(set), wordGrain, func(lo, hi int) {
+		for i := range set.within(lo, hi) {
+			if keep(i) {
+				kept.Add(i)
+			}
+		}
+	})
+	return kept
+}
+
+// Backward implements graph.Algebra.
+func (g *Graph) Backward(to, by Bits) Bits {
+	return g.Search(to, by, func(_, _ uint32) bool { return true })
+}
+
+// Attract implements graph.Algebra.
+func (g *Graph) Attract(to, by Bits) Bits {
+	if g.Matrix.Choices == nil {
+		return g.Backward(to, by)
+	}
+	open := slices.Clone(by)
+	return g.Search(to, by, func(state, row uint32) bool {
+		open.Remove(row)
+		for r, end := g.RowsOf(state); r < end; r++ {
+			if open.Has(r) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// Search grows a set backwards, breadth first. For each row in by that leads
+// into the set from a state outside it, admit says whether that state joins.
+func (g *Graph) Search(to, by Bits, admit func(state, row uint32) bool) Bits {
+	if g.IsEmpty(to) || g.IsEmpty(g.Diff(g.Owners(by), to)) {
+		return to
+	}
+	g.transpose()
+	found := slices.Clone(to)
+	queue := slices.AppendSeq(make([]uint32, 0, g.States()), to.All())
+	for i := 0; i < len(queue); i++ {
+		t := queue[i]
+		for _, r := range g.preds[g.predStarts[t]:g.predStarts[t+1]] {
+			if s := g.owner(r); !found.Has(s) && by.Has(r) && admit(s, r) {
+				found.Add(s)
+				queue = append(queue, s)
+			}
+		}
+	}
+	return found
+}
+
+func (g *Graph) owner(row uint32) uint32 {
+	if g.owners == nil {
+		return row
+	}
+	return g.owners[row]
+}
+
+func (g *Graph) transpose() {
+	if g.predStarts != nil {
+		return
+	}
+	rows := uint32(len(g.Rows) - 1)
+	starts := make([]uint32, g.States()+2)
+	for _, t := range g.Cols {
+		starts[t+2]++
+	}
+	for t := 1; t < len(starts); t++ {
+		starts[t] += starts[t-1]
+	}
+	g.preds = make([]uint32, len(g.Cols))
+	for r := range rows {
+		for _, t := range g.Successors(r) {
+			g.preds[starts[t+1]] = r
+			starts[t+1]++
+		}
+	}
+	g.predStarts = starts
+	if g.Matrix.Choices != nil {
+		g.owners = make([]uint32, rows)
+		for s := range uint32(g.States()) {
+			for r, end := g.RowsOf(s); r < end; r++ {
+				g.owners[r] = s
+			}
+		}
+	}
+}
+
+// dropIndex gives up the memory that searches need.
+func (g *Graph) dropIndex() { g.predStarts, g.preds, g.owners = nil, nil, nil }
+
+// Cyclic implements graph.Algebra.
+func (g *Graph) Cyclic(by Bits) Bits {
+	labels := g.Components(by).Labels(g.States())
+	cyclic := NewBits(len(g.Rows) - 1)
+	for s := range g.Owners(by).All() {
+		for r, end := g.RowsOf(s); r < end; r++ {
+			if by.Has(r) && !slices.ContainsFunc(g.Successors(r), func(t uint32) bool { return labels[t] != labels[s] }) {
+				cyclic.Add(r)
+			}
+		}
+	}
+	return cyclic
+}

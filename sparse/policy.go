@@ -1,0 +1,173 @@
+package sparse
+
+import (
+	"errors"
+	"math"
+
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/solve"
+)
+
+const (
+	// valueSweeps is how long value iteration runs before policy iteration takes over.
+	valueSweeps = 40
+	maxPolicies = 2000
+)
+
+// policy is the state of a policy iteration. It is kept between guesses, whose policies are alike.
+type policy struct {
+	rows       []uint32 // chosen in each state
+	eliminates bool     // elimination has won a race
+	graph      *Graph   // of the system, without ghosts
+}
+
+// Guess implements solve.Guesser. Where value iteration is slow on an MDP, it fixes the
+// best choices, solves the chain that they leave by the means for chains, and repeats.
+func (s *system) Guess(run *solve.Run, x, rhs, scale []float64, tolerance float64) error {
+	if s.aim == graph.Chain {
+		return solve.Iterate(run, s, x, rhs, scale, tolerance)
+	}
+	defer func(patience int) { run.Patience = patience }(run.Patience)
+	switch {
+	case run.Method != solve.Auto && run.Method != solve.PolicyIteration:
+		run.Patience = 16 * firstPatience
+	case run.Method == solve.PolicyIteration || s.policy != nil:
+		run.Patience = 2
+	default:
+		run.Patience = valueSweeps
+	}
+	for round := range maxPolicies {
+		if err := solve.Iterate(run, s, x, rhs, scale, tolerance); !errors.Is(err, solve.ErrStalled) {
+			return err
+		}
+		run.Patience = 4
+		residual, changed := s.improve(x, rhs, scale, tolerance)
+		if !changed && round > 0 && s.policy.eliminates {
+			return nil
+		}
+		// While the policy still changes, a rough evaluation is enough.
+		accuracy := tolerance / 2
+		if changed {
+			accuracy = max(accuracy, min(residual, 1)/100)
+		}
+		if err := s.evaluate(run, x, rhs, scale, accuracy); err != nil {
+			return err
+		}
+	}
+	return solve.ErrStalled
+}
+
+// improve switches to choices that are clearly better, and returns the greatest relative residual.
+func (s *system) improve(x, rhs, scale []float64, tolerance float64) (residual float64, changed bool) {
+	if s.policy == nil {
+		s.policy = &policy{rows: append([]uint32(nil), s.Choices[:s.States()]...)}
+		changed = true
+	}
+	gains := s.Like(rhs)
+	defer s.Free(gains)
+	s.Residual(gains, x, rhs, 0)
+	type outcome struct {
+		residual float64
+		changed  bool
+	}
+	result := kernel.Reduce(len(x), kernel.Grain, func(lo, hi int) (o outcome) {
+		for state := lo; state < hi; state++ {
+			chosen := &s.policy.rows[state]
+			best := *chosen
+			for r := s.Choices[state]; r < s.Choices[state+1]; r++ {
+				if better(s.aim, gains[r], gains[best]) {
+					best = r
+				}
+			}
+			size := math.Abs(scale[state]) + solve.Tiny
+			if math.Abs(gains[best]-gains[*chosen]) > tolerance*size/4+4*solve.Ulp*math.Abs(x[state]) {
+				*chosen, o.changed = best, true
+			}
+			o.residual = max(o.residual, math.Abs(gains[best])/size)
+		}
+		return o
+	}, func(a, b outcome) outcome { return outcome{max(a.residual, b.residual), a.changed || b.changed} })
+	changed = changed || result.changed
+	if changed && s.mayLoop {
+		s.escape()
+	}
+	return result.residual, changed
+}
+
+// escape changes the policy where it never leaves the system, which
+// looks cheap for as long as the values are too low.
+func (s *system) escape() {
+	p := s.policy
+	if p.graph == nil {
+		plain := s.Matrix
+		if len(s.ghosts) > 0 {
+			plain.Cols = make([]uint32, len(s.Cols))
+			for i, col := range s.Cols {
+				plain.Cols[i] = s.state(col)
+			}
+		}
+		p.graph = NewGraph(&plain)
+	}
+	chosen, leaving := NewBits(len(s.scales)), NewBits(s.States())
+	for state, r := range p.rows {
+		chosen.Add(r)
+		if s.exits[r] > 0 {
+			leaving.Add(uint32(state))
+		}
+	}
+	leaving = p.graph.Backward(leaving, chosen)
+	for state := range p.graph.Diff(p.graph.Universe(), leaving).All() {
+		for r, end := s.RowsOf(state); r < end; r++ {
+			if s.exits[r] > 0 {
+				p.rows[state] = r
+				leaving.Add(state)
+			}
+		}
+	}
+	p.graph.Search(leaving, FullBits(len(s.scales)), func(state, row uint32) bool {
+		p.rows[state] = row
+		return true
+	})
+}
+
+// evaluate moves x towards the values of the policy.
+func (s *system) evaluate(run *solve.Run, x, rhs, scale []float64, tolerance float64) error {
+	chain := s.freeze(rhs)
+	defer s.Free(chain.scales, chain.exits, chain.rhs)
+	defer func(method solve.Method) { run.Method = method }(run.Method)
+	run.Method = solve.Auto
+	direct := &eliminator{system: chain, rewards: chain.rhs}
+	eliminated, err := chain.race(run, direct, s.policy.eliminates, func() error {
+		return solve.Iterate(run, chain, x, chain.rhs, scale, tolerance)
+	})
+	if eliminated {
+		direct.values(x)
+		s.policy.eliminates = true
+	}
+	return err
+}
+
+// freeze returns the chain that the policy leaves, with the same blocks and ghosts.
+func (s *system) freeze(rhs []float64) *system {
+	rows := s.policy.rows
+	starts := make([]uint32, len(rows)+1)
+	for state, r := range rows {
+		starts[state+1] = starts[state] + s.Rows[r+1] - s.Rows[r]
+	}
+	chain := &system{Arrays: s.Arrays, blocks: s.blocks, ghosts: s.ghosts, rounding: s.rounding}
+	chain.Matrix = s.blank(len(rows), 0, starts[len(rows)], false)
+	chain.Rows = starts
+	chain.scales, chain.exits, chain.rhs = s.newVector(), s.newVector(), s.newVector()
+	kernel.For(len(rows), stateGrain, func(lo, hi int) {
+		for state := lo; state < hi; state++ {
+			r, entry := rows[state], starts[state]
+			chain.scales[state], chain.exits[state], chain.rhs[state] = s.scales[r], s.exits[r], rhs[r]
+			for i := s.Rows[r]; i < s.Rows[r+1]; i, entry = i+1, entry+1 {
+				chain.Cols[entry] = s.Cols[i]
+				chain.copyWeight(entry, &s.Matrix, i)
+			}
+		}
+	})
+	return chain
+}

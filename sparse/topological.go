@@ -1,0 +1,129 @@
+package sparse
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/solve"
+)
+
+// equations solves one job, component by component.
+type equations struct {
+	*Engine
+	job  solve.Equations[Bits, []float64]
+	live Bits // the rows that are not inside a collapsed component
+	// errs[s] bounds the logarithm of the ratio between X[s] and the true value.
+	errs    []float64
+	builder *builder
+}
+
+// Solve implements solve.Engine.
+func (e *Engine) Solve(run *solve.Run, job solve.Equations[Bits, []float64]) (solve.Accuracy, error) {
+	e.dropIndex()
+	q := equations{Engine: e, job: job, live: job.Choices, errs: make([]float64, e.States())}
+	if job.Inner != nil {
+		q.live = e.Without(job.Choices, *job.Inner)
+	}
+	components := e.Components(job.Choices)
+	// Errors add up along a path, and a path may visit every component.
+	cyclic := 0
+	for members := range components.All() {
+		if len(members) > 1 {
+			cyclic++
+		}
+	}
+
+	var worst, abs float64
+	steps := 0
+	for members := range components.All() {
+		if len(members) == 1 {
+			if steps++; steps%(1<<16) == 0 && run.Context.Err() != nil {
+				return solve.Unproved, context.Cause(run.Context)
+			}
+			worst = max(worst, q.single(members[0]))
+			continue
+		}
+		accuracy, err := q.component(run, members, cyclic)
+		if err != nil {
+			return solve.Unproved, err
+		}
+		cyclic--
+		worst, abs = max(worst, q.errs[members[0]]), abs+accuracy.Abs
+	}
+	return solve.Accuracy{Rel: math.Expm1(worst), Abs: abs + solve.Tiny}, nil
+}
+
+// single solves for a state that is a component by itself, and returns its error.
+func (q *equations) single(s uint32) float64 {
+	x, errs := q.job.X, q.errs
+	best, found := x[s], false
+	var inherited float64
+	var terms uint32
+	for r, end := q.RowsOf(s); r < end; r++ {
+		if !q.live.Has(r) {
+			if q.job.MayStay && q.job.Inner.Has(r) && (!found || better(q.job.Aim, x[s], best)) {
+				best, found = x[s], true
+			}
+			continue
+		}
+		var sum, leaving, loop float64
+		from, to := q.Rows[r], q.Rows[r+1]
+		for i := from; i < to; i++ {
+			t, w := q.Cols[i], q.Weight(i)
+			if t == s {
+				loop += w
+				continue
+			}
+			sum += w * x[t]
+			leaving += w
+			if errs[t] > inherited {
+				inherited = errs[t]
+			}
+		}
+		if leaving == 0 {
+			continue
+		}
+		if q.job.Rewards != nil {
+			sum += (*q.job.Rewards)[r] * q.duration(leaving+loop)
+		}
+		if value := sum / leaving; !found || better(q.job.Aim, value, best) {
+			best, found = value, true
+		}
+		terms = max(terms, to-from)
+	}
+	x[s], errs[s] = best, inherited+solve.Rounding(int(terms))
+	return errs[s]
+}
+
+// component solves for several states, with a share of the error that is left for so many components.
+func (q *equations) component(run *solve.Run, members []uint32, remaining int) (solve.Accuracy, error) {
+	if q.builder == nil {
+		q.builder = newBuilder(q.Engine, q.job.Aim, q.live, q.job.Rewards)
+		q.builder.known, q.builder.errs = q.job.X, q.errs
+		if q.job.Inner != nil {
+			q.builder.classes = q.Components(*q.job.Inner).Labels(q.States())
+			q.builder.mayStay = q.job.MayStay
+		}
+	}
+	sys := q.builder.build(members, true)
+	defer q.builder.release(members)
+
+	// A tenth is kept for the rounding in the acyclic parts.
+	share := (0.9*math.Log1p(run.Epsilon) - sys.inherited) / float64(remaining)
+	sub := run.Within(max(share, run.Epsilon*1e-3/float64(remaining)) * (1 - min(run.Epsilon, 0.5)))
+	x := sys.newVector()
+	accuracy, err := sys.solve(sub, x)
+	run.Sweeps += sub.Sweeps
+	if err != nil {
+		return accuracy, err
+	}
+	if slices.ContainsFunc(x, math.IsNaN) {
+		return solve.Unproved, solve.ErrStalled
+	}
+	total := sys.inherited - math.Log1p(-accuracy.Rel)
+	for _, s := range members {
+		q.job.X[s], q.errs[s] = x[q.builder.local[s]], total
+	}
+	return accuracy, nil
+}
