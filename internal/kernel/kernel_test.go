@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
@@ -35,6 +36,11 @@ func TestVectorsMatchPortableTwins(t *testing.T) {
 		same(func(d []float64) { Mul(d, x, y) }, func(d []float64) { mulGo(d, x, y) })
 		same(func(d []float64) { MulAdd(d, x, y, d) }, func(d []float64) { mulAddGo(d, x, y, z) })
 		require.Equal(t, dotGo(x, y), Dot(x, y))
+		for i := 0; i < n; i += 3 {
+			x[i] = math.NaN()
+		}
+		same(func(d []float64) { Raise(d, x) }, func(d []float64) { raiseGo(d, x) })
+		same(func(d []float64) { Lower(d, x) }, func(d []float64) { lowerGo(d, x) })
 	}
 }
 

@@ -24,6 +24,12 @@ func MulAdd(dst, x, y, z []float64) { mulAdd(dst, x[:len(dst)], y[:len(dst)], z[
 // Dot returns the sum of x[i]*y[i].
 func Dot(x, y []float64) float64 { return dot(x, y[:len(x)]) }
 
+// Raise sets dst[i] to x[i] where that is greater. A NaN in x changes nothing.
+func Raise(dst, x []float64) { raise(dst, x[:len(dst)]) }
+
+// Lower sets dst[i] to x[i] where that is less. A NaN in x changes nothing.
+func Lower(dst, x []float64) { lower(dst, x[:len(dst)]) }
+
 // Fill sets every element of dst to a.
 func Fill(dst []float64, a float64) {
 	for i := range dst {
@@ -63,4 +69,20 @@ func dotGo(x, y []float64) float64 {
 		sum += x[i] * y[i]
 	}
 	return sum
+}
+
+func raiseGo(dst, x []float64) {
+	for i := range dst {
+		if x[i] > dst[i] {
+			dst[i] = x[i]
+		}
+	}
+}
+
+func lowerGo(dst, x []float64) {
+	for i := range dst {
+		if x[i] < dst[i] {
+			dst[i] = x[i]
+		}
+	}
 }

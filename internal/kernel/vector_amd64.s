@@ -204,3 +204,75 @@ test1:
 	VMOVSD X0, ret+48(FP)
 	VZEROUPPER
 	RET
+
+// func raiseAVX2(dst, x []float64)
+TEXT ·raiseAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ x_base+24(FP), SI
+	XORQ AX, AX
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	JMP  test8
+
+loop8:
+	VMOVUPD (SI)(AX*8), Y2
+	VMAXPD (DI)(AX*8), Y2, Y2
+	VMOVUPD 32(SI)(AX*8), Y3
+	VMAXPD 32(DI)(AX*8), Y3, Y3
+	VMOVUPD Y2, (DI)(AX*8)
+	VMOVUPD Y3, 32(DI)(AX*8)
+	ADDQ $8, AX
+
+test8:
+	CMPQ AX, BX
+	JLT  loop8
+	JMP  test1
+
+loop1:
+	VMOVSD (SI)(AX*8), X2
+	VMAXSD (DI)(AX*8), X2, X2
+	VMOVSD X2, (DI)(AX*8)
+	INCQ AX
+
+test1:
+	CMPQ AX, CX
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func lowerAVX2(dst, x []float64)
+TEXT ·lowerAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ x_base+24(FP), SI
+	XORQ AX, AX
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	JMP  test8
+
+loop8:
+	VMOVUPD (SI)(AX*8), Y2
+	VMINPD (DI)(AX*8), Y2, Y2
+	VMOVUPD 32(SI)(AX*8), Y3
+	VMINPD 32(DI)(AX*8), Y3, Y3
+	VMOVUPD Y2, (DI)(AX*8)
+	VMOVUPD Y3, 32(DI)(AX*8)
+	ADDQ $8, AX
+
+test8:
+	CMPQ AX, BX
+	JLT  loop8
+	JMP  test1
+
+loop1:
+	VMOVSD (SI)(AX*8), X2
+	VMINSD (DI)(AX*8), X2, X2
+	VMOVSD X2, (DI)(AX*8)
+	INCQ AX
+
+test1:
+	CMPQ AX, CX
+	JLT  loop1
+	VZEROUPPER
+	RET

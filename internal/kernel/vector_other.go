@@ -21,3 +21,11 @@ func mulAdd(dst, x, y, z []float64) {
 func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
+
+func raise(dst, x []float64) {
+	raiseGo(dst, x)
+}
+
+func lower(dst, x []float64) {
+	lowerGo(dst, x)
+}

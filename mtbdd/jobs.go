@@ -1,0 +1,219 @@
+package mtbdd
+
+import (
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/solve"
+	"github.com/refract-mc/refract/internal/symbolic"
+)
+
+// solver turns jobs into Systems, and runs the methods of package solve on them.
+type solver[W any] struct {
+	g       *Algebra
+	storage Storage[W]
+}
+
+func (s solver[W]) continuous() bool { return s.g.sys.Model.Kind == model.CTMC }
+
+// Solve implements solve.Engine.
+func (s solver[W]) Solve(run *solve.Run, job solve.Equations[Choices, *Vector]) (solve.Accuracy, error) {
+	g := s.g
+	scope := g.m.Scope()
+	defer scope.Close()
+	unknown, choices := job.Choices.states, job.Choices
+	if unknown.IsZero() {
+		return solve.Accuracy{}, nil
+	}
+	if job.Inner != nil {
+		choices = g.Without(choices, *job.Inner)
+	}
+	// A choice that only loops is in Inner, or costs infinitely much.
+	if !g.chain {
+		choices = g.moving(choices)
+	}
+	system := g.system(job.Aim, unknown, choices, false)
+	system.normalise()
+
+	given := job.X.diagram(g.universe)
+	rhs := system.product(given.Times(unknown.Not()), false)
+	if job.Rewards != nil {
+		for k, earned := range s.weightedRewards(system, *job.Rewards) {
+			rhs[k] = rhs[k].Plus(earned)
+		}
+	}
+	for k, layer := range system.Layers {
+		rhs[k] = rhs[k].Times(layer.Scale)
+	}
+	if job.Inner != nil {
+		for i, component := range g.components(g.moving(*job.Inner)) {
+			system.Groups = component.states.Ite(g.m.Constant(float64(i+1)), system.Groups)
+		}
+		if job.MayStay {
+			system.Layers = append(system.Layers, Layer{States: job.Inner.states, Scale: g.m.Zero()})
+			rhs = append(rhs, given)
+		}
+	}
+
+	machine, err := s.storage(run.Context, system)
+	if err != nil {
+		return solve.Unproved, err
+	}
+	defer machine.Close()
+	x := machine.States(g.m.Zero())
+	accuracy, err := solve.FixedPoint[W](run, machine, x, machine.Rows(rhs))
+	job.X.setPatch(unknown, func() Patch { return machine.Save(x) })
+	return accuracy, err
+}
+
+// rewards returns the entries of a vector over rows, by layer.
+func (s *System) rewards(x *Vector) []dd.DD {
+	rows := make([]dd.DD, len(s.Layers))
+	for k, layer := range s.Layers {
+		rows[k] = x.base.Times(layer.States)
+	}
+	if x.perMove != nil {
+		for k, f := range s.perRow(func(i int, _ *symbolic.Move) dd.DD { return x.perMove[i] }) {
+			rows[k] = rows[k].Plus(f)
+		}
+	}
+	return rows
+}
+
+// weightedRewards returns what, multiplied by its scale, each row earns until it is left.
+func (s solver[W]) weightedRewards(system *System, x *Vector) []dd.DD {
+	rows := system.rewards(x)
+	if !s.continuous() {
+		for k, total := range system.product(s.g.m.One(), true) {
+			rows[k] = rows[k].Times(total)
+		}
+	}
+	return rows
+}
+
+// Average implements solve.Engine.
+func (s solver[W]) Average(run *solve.Run, job solve.Averages[Choices, *Vector]) (solve.Accuracy, error) {
+	g := s.g
+	scope := g.m.Scope()
+	defer scope.Close()
+	moving := g.moving(job.Inner)
+	components := []Choices{moving}
+	if !job.Connected || moving.states.IsZero() {
+		components = g.components(moving)
+	}
+	// The components of one state are treated all at once: each repeats its best choice.
+	if alone := job.Inner.states.Diff(moving.states); !alone.IsZero() {
+		system := g.system(job.Aim, alone, g.restrict(job.Inner, alone), true)
+		job.X.assign(alone, system.best(system.rewards(job.Rewards)))
+	}
+	accuracy := solve.Accuracy{Rel: solve.Rounding(1)}
+	for i, component := range components {
+		own := run.Within(run.Epsilon)
+		proved, err := s.average(own, job, component.states)
+		run.Sweeps += own.Sweeps
+		accuracy = solve.Accuracy{Rel: max(accuracy.Rel, proved.Rel), Abs: max(accuracy.Abs, proved.Abs)}
+		if err != nil {
+			if i+1 < len(components) {
+				accuracy = solve.Unproved
+			}
+			return accuracy, err
+		}
+	}
+	return accuracy, nil
+}
+
+func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector], states dd.DD) (solve.Accuracy, error) {
+	g := s.g
+	scope := g.m.Scope()
+	defer scope.Close()
+	system := g.system(job.Aim, states, g.restrict(job.Inner, states), job.Aim != graph.Chain)
+	system.normalise()
+	rhs, time := system.rewards(job.Rewards), make([]dd.DD, len(system.Layers))
+	for k, layer := range system.Layers {
+		switch {
+		case system.Loops:
+			time[k] = layer.States
+		case s.continuous():
+			time[k] = layer.Scale
+		default:
+			time[k] = layer.Scale.Times(system.product(g.m.One(), true)[k])
+		}
+		rhs[k] = rhs[k].Times(time[k])
+	}
+
+	machine, err := s.storage(run.Context, system)
+	if err != nil {
+		return solve.Unproved, err
+	}
+	defer machine.Close()
+	gain, accuracy, err := solve.Gain[W](run, machine, machine.States(g.m.Zero()), machine.Rows(rhs), machine.Rows(time))
+	job.X.assign(states, g.m.Constant(gain))
+	return accuracy, err
+}
+
+// Evolve implements solve.Engine.
+func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (solve.Accuracy, error) {
+	g := s.g
+	scope := g.m.Scope()
+	defer scope.Close()
+	uniform := s.continuous() && !job.Jumps
+	choices := g.Choices(job.Active)
+	system := g.system(job.Aim, g.universe, choices, !uniform)
+	system.Focus = job.Focus.And(g.universe)
+	var rewards []dd.DD
+	if job.Rewards != nil {
+		rewards = system.rewards(*job.Rewards)
+	}
+	first := &system.Layers[0]
+	if uniform {
+		leaving := system.product(g.m.One(), false)[0]
+		if system.Rate = greatest(leaving) * solve.RateMargin; system.Rate == 0 {
+			system.Rate = 1 / max(job.Time, 1)
+		}
+		first.Scale = g.m.Constant(1 / system.Rate)
+		system.Stay = g.universe.Minus(leaving.Times(first.Scale))
+	} else {
+		system.normalise()
+		system.Stay = g.universe.Diff(choices.states)
+		first.Scale = first.Scale.Plus(system.Stay)
+	}
+	first.States = first.States.Or(g.universe.Diff(choices.states))
+
+	machine, err := s.storage(run.Context, system)
+	if err != nil {
+		return solve.Unproved, err
+	}
+	defer machine.Close()
+	inner := solve.Evolution[dd.DD, W]{
+		Aim: job.Aim, Active: job.Active, X: load(machine, job.X), Time: job.Time, Jumps: job.Jumps,
+		Focus: job.Focus, Series: job.Series,
+	}
+	if job.Limit != nil {
+		inner.Limit = func() (limit W, accuracy solve.Accuracy, err error) {
+			x, accuracy, err := job.Limit()
+			if err == nil {
+				limit = load(machine, x)
+			}
+			return limit, accuracy, err
+		}
+	}
+	start, perStep := inner.X, (*W)(nil)
+	if rewards != nil && uniform {
+		start = machine.States(rewards[0])
+		inner.Rewards = &start
+	} else if rewards != nil {
+		rows := machine.Rows(rewards)
+		inner.Rewards, perStep = &rows, &rows
+	}
+	accuracy, err := solve.Transient(run, machine.Stepper(perStep), inner, start)
+	job.X.setPatch(g.universe, func() Patch { return machine.Save(inner.X) })
+	return accuracy, err
+}
+
+func load[W any](machine Machine[W], x *Vector) W {
+	w := machine.States(x.base)
+	if x.patch != nil {
+		machine.Restore(w, x.patch, x.patched)
+	}
+	return w
+}
