@@ -14,6 +14,7 @@ type scalars struct {
 type operatorKey struct {
 	op     model.Op
 	result model.Type
+	noise  *model.Perturbation
 }
 
 type operator struct {
@@ -24,8 +25,8 @@ type operator struct {
 func newScalars(m *dd.Manager) *scalars { return &scalars{m, map[operatorKey]*operator{}} }
 
 // apply applies an operator that evaluates both arguments. A unary one ignores b's value.
-func (s *scalars) apply(op model.Op, result model.Type, a, b outcome) outcome {
-	o := s.operator(operatorKey{op, result})
+func (s *scalars) apply(e *model.Expr, a, b outcome) outcome {
+	o := s.operator(operatorKey{e.Op, e.Type, e.Noise})
 	applied := outcome{a.value.Apply(o.value, b.value), a.fault.Or(b.fault)}
 	if o.hasFailed {
 		applied.fault = applied.fault.Or(a.value.Apply(o.fault, b.value))
@@ -39,7 +40,7 @@ func (s *scalars) operator(key operatorKey) *operator {
 	}
 	o := &operator{}
 	o.value = s.manager.Binary(func(a, b float64) float64 {
-		x, fault := model.Apply(key.op, key.result, a, b)
+		x, fault := key.noise.Apply(key.op, key.result, a, b)
 		if fault != 0 {
 			o.hasFailed = true
 			return 0
@@ -47,7 +48,7 @@ func (s *scalars) operator(key operatorKey) *operator {
 		return x
 	})
 	o.fault = s.manager.Binary(func(a, b float64) float64 {
-		_, fault := model.Apply(key.op, key.result, a, b)
+		_, fault := key.noise.Apply(key.op, key.result, a, b)
 		return truth(fault != 0)
 	})
 	s.operators[key] = o

@@ -97,7 +97,7 @@ func (t *translator) predicate(e *model.Expr) outcome {
 	case model.OpImplies:
 		return outcome{a.value.Diff(b.value).Not(), a.fault.Or(b.fault.And(a.value))}
 	}
-	return t.scalars.apply(e.Op, e.Type, a, b)
+	return t.scalars.apply(e, a, b)
 }
 
 func (t *translator) comparison(e *model.Expr) outcome {
@@ -158,7 +158,7 @@ func (t *translator) operator(e *model.Expr, restrict bool) outcome {
 	if len(e.Args) > 1 {
 		b = t.table(e.Args[1], restrict)
 	}
-	return t.scalars.apply(e.Op, e.Type, a, b)
+	return t.scalars.apply(e, a, b)
 }
 
 // variable tabulates a variable on its range, or only on its domain.
