@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/explore"
@@ -27,24 +26,29 @@ type Options struct {
 // Build computes the reachable states and the moves of a model. A fault in a reachable state is
 // a *syntax.Error that shows the state and a shortest path to it.
 func Build(ctx context.Context, m *model.Model, options Options) (*System, error) {
-	w, err := newWorkshop(m, options)
+	options, err := options.complete(m)
 	if err != nil {
 		return nil, err
 	}
-	winner, err := w.race(ctx, newPlanner(m, w.shapes))
-	if err != nil {
-		return nil, w.abandon(err)
+	untraced := options
+	untraced.DD = dd.Options{MaxBytes: options.DD.MaxBytes}
+	s, err := race(ctx, m, untraced)
+	if options.DD.Debug || options.DD.Sanity || options.DD.TraceAll || options.DD.CollectAlways || len(options.DD.Trace) > 0 {
+		// Handle IDs must name one handle each, so only the winner runs under observation.
+		s = newWorkshop(m, options).newSearch(s.encoding.order)
+		err = s.try(ctx, 0, s.run)
 	}
-	err = w.try(ctx, 0, winner.finish)
-	winner.scaffold.release()
-	if err != nil {
-		winner.held.release()
-		return nil, w.abandon(err)
+	if err == nil {
+		err = s.try(ctx, 0, s.finish)
 	}
-	return winner.System, nil
+	s.scaffold.release()
+	if err != nil {
+		return nil, s.abandon(err)
+	}
+	return s.System, nil
 }
 
-// workshop holds what does not depend on the order of the variables.
+// workshop holds a manager, and the tools that are made once for it.
 type workshop struct {
 	manager  *dd.Manager
 	model    *model.Model
@@ -56,10 +60,11 @@ type workshop struct {
 	explorer *explore.Explorer // likewise
 }
 
-func newWorkshop(m *model.Model, options Options) (*workshop, error) {
+// complete fills in the defaults, and refuses what cannot be built.
+func (options Options) complete(m *model.Model) (Options, error) {
 	for _, v := range m.Vars {
 		if v.Unbounded {
-			return nil, syntax.Errorf(v.Pos, "variable %s needs a range: only simulation can do without", v.Name)
+			return options, syntax.Errorf(v.Pos, "variable %s needs a range: only simulation can do without", v.Name)
 		}
 	}
 	switch options.Image {
@@ -67,7 +72,7 @@ func newWorkshop(m *model.Model, options Options) (*workshop, error) {
 		options.Image = Saturation
 	case Saturation, Early, Monolithic:
 	default:
-		return nil, fmt.Errorf("unknown image method %q: use %s, %s or %s", options.Image, Saturation, Early, Monolithic)
+		return options, fmt.Errorf("unknown image method %q: use %s, %s or %s", options.Image, Saturation, Early, Monolithic)
 	}
 	if options.SumRoundOff == 0 {
 		options.SumRoundOff = 1e-5
@@ -75,11 +80,15 @@ func newWorkshop(m *model.Model, options Options) (*workshop, error) {
 	if options.Progress == nil {
 		options.Progress = func(string, ...any) {}
 	}
+	return options, nil
+}
+
+func newWorkshop(m *model.Model, options Options) *workshop {
 	manager := dd.New(options.DD)
 	return &workshop{
 		manager: manager, model: m, options: options, shapes: newShapes(m.Vars),
 		scalars: newScalars(manager), checks: newWeightChecks(manager, m.Kind, options),
-	}, nil
+	}
 }
 
 // try runs a step in a scope of its own, and returns its error or the reason why it was aborted.
@@ -93,9 +102,9 @@ func (w *workshop) try(ctx context.Context, budget int64, step func() error) (er
 	return err
 }
 
-// abandon adds any leak to the error that ends a build.
-func (w *workshop) abandon(err error) error {
-	if leak := w.manager.CheckLeaks(); leak != nil {
+// abandon closes a system that cannot be completed, and adds any leak to the reason.
+func (s *System) abandon(err error) error {
+	if leak := s.Close(); leak != nil {
 		return errors.Join(err, leak)
 	}
 	return err
@@ -110,131 +119,10 @@ func (w *workshop) explore() *explore.Explorer {
 
 func (w *workshop) newSystem(groups order) *System {
 	e := newEncoding(w.manager, w.model.Vars, groups)
+	w.manager.SetNames(e.levelName)
 	return &System{Manager: w.manager, Model: w.model, Bits: len(e.digits), workshop: w, encoding: e}
 }
 
-// holdRows makes the system's encoding the one that the manager speaks of.
 func (s *System) holdRows() {
-	s.Manager.SetNames(s.encoding.levelName)
-	if s.Rows.IsNil() {
-		s.Rows = s.held.hold(s.encoding.cube(s.encoding.allVars(), rowLevel))
-	}
-}
-
-// search finds the reachable states in one order of the variables. It can resume after an abort.
-type search struct {
-	*System
-	domains  *domains
-	round    int
-	events   []event // nil until translated with the present domains
-	faults   []dd.DD // by event
-	faulty   dd.DD   // the reachable states that fail, once the search is complete
-	scaffold holder  // what only the search needs
-}
-
-func (w *workshop) newSearch(groups order) *search {
-	return &search{System: w.newSystem(groups), domains: newDomains()}
-}
-
-// run alternates between closing the states under the transitions known so far, and growing the
-// domains to the states that this finds.
-func (s *search) run() error {
-	if err := s.start(); err != nil {
-		return err
-	}
-	for {
-		scope := s.Manager.Scope()
-		if s.events == nil {
-			s.translate()
-		}
-		s.Reach = s.scaffold.hold(s.closure(s.Reach, s.Manager.One(), dd.Forward))
-		var failing []dd.DD
-		for _, fault := range s.faults {
-			failing = append(failing, s.Reach.And(fault))
-		}
-		s.faulty = s.scaffold.hold(unionOf(s.Manager, failing))
-		scope.Close()
-		if s.faulty.IsZero() {
-			return nil
-		}
-		if grown, err := s.growDomains(); !grown || err != nil {
-			return err
-		}
-	}
-}
-
-func (s *search) start() error {
-	s.holdRows()
-	if !s.Init.IsNil() {
-		return nil
-	}
-	t := s.newTranslator(newDomains())
-	valid := s.Manager.One()
-	for _, group := range slices.Backward(s.encoding.order) {
-		for _, v := range group {
-			valid = valid.And(t.holds(t.variableForm(v, false), model.OpLe, float64(s.Model.Vars[v].High)))
-		}
-	}
-	initial, err := s.Eval(s.Model.Init, valid)
-	if err != nil {
-		return err
-	}
-	if initial.IsZero() {
-		return syntax.Errorf(s.Model.Init.Pos, "no state satisfies the initial condition")
-	}
-	s.Init = s.held.hold(initial)
-	s.Reach = s.Init
-	return nil
-}
-
-// translate makes the events, their faults and their relations anew.
-func (s *search) translate() {
-	scope := s.Manager.Scope()
-	defer scope.Close()
-	s.Reach = scope.Keep(s.Reach)
-	s.scaffold.release()
-	s.scaffold.hold(s.Reach)
-
-	t := s.newTranslator(s.domains)
-	commands := map[*model.Command]command{}
-	events := make([]event, len(s.Model.Events))
-	var relations []relation
-	s.faults, s.relations = nil, nil
-	for i, source := range s.Model.Events {
-		events[i] = make(event, len(source.Parts))
-		for j, part := range source.Parts {
-			for _, c := range part.Commands {
-				if _, ok := commands[c]; !ok {
-					commands[c] = t.command(c, s.checks).heldBy(&s.scaffold)
-				}
-				events[i][j] = append(events[i][j], commands[c])
-			}
-		}
-		s.faults = append(s.faults, s.scaffold.hold(events[i].faults(s.Manager)))
-		relations = append(relations, events[i].relations(s.encoding)...)
-	}
-	relations = unite(s.encoding, relations, byWrites)
-	if s.options.Image == Monolithic {
-		relations = []relation{s.encoding.merge(relations, dd.DD.Or)}
-	}
-	for _, r := range relations {
-		s.relations = append(s.relations, s.scaffold.holdRelation(s.encoding.export(r)))
-	}
-	s.events = events
-}
-
-// finish reports a reachable fault, or completes the system.
-func (s *search) finish() error {
-	s.holdRows()
-	s.held.hold(s.Reach)
-	for _, r := range s.relations {
-		s.held.holdRelation(r)
-	}
-	for i, ev := range s.events {
-		s.addEvent(s.Model.Events[i].Action, ev)
-	}
-	if !s.faulty.IsZero() {
-		return s.explain(s.faulty, s.explore().Fault)
-	}
-	return s.closeDeadlocks()
+	s.Rows = s.held.hold(s.encoding.cube(s.encoding.allVars(), rowLevel))
 }

@@ -49,10 +49,8 @@ func (d *domains) cover(e *encoding, states dd.DD) (map[int][]int64, error) {
 		}
 		if values = slices.DeleteFunc(values, func(x int64) bool { return d.has(v, x) }); len(values) > 0 {
 			added[v] = values
+			d.add(v, values)
 		}
-	}
-	for v, values := range added { // only now, so that an abort above changes nothing
-		d.add(v, values)
 	}
 	return added, nil
 }

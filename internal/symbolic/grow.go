@@ -14,9 +14,7 @@ func (s *search) growDomains() (bool, error) {
 	if len(added) == 0 || err != nil {
 		return false, err
 	}
-	s.events = nil
 	s.round++
-	s.options.Progress("reachable states: round %d of finding the values of wide variables", s.round)
 	for _, v := range slices.Sorted(maps.Keys(added)) {
 		s.domains.extrapolate(v, added[v], s.Model.Vars[v].Low, s.Model.Vars[v].High)
 		if len(s.domains.values[v]) == len(added[v]) {

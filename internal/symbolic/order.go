@@ -1,7 +1,6 @@
 package symbolic
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -90,9 +89,4 @@ func (p *planner) relate(vars varSet) {
 			p.groups[a], p.groups[b] = p.groups[a].union(p.groups[b]), nil
 		}
 	}
-}
-
-func (p *planner) candidates() []order {
-	_ = cmp.Less[int]
-	return []order{p.groups}
 }

@@ -1,13 +1,164 @@
 package symbolic
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
 
-func (w *workshop) race(ctx context.Context, p *planner) (*search, error) {
-	s := w.newSearch(p.groups)
-	if err := w.try(ctx, 0, s.run); err != nil {
-		s.scaffold.release()
-		s.held.release()
-		return nil, err
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/model"
+)
+
+const (
+	// headStart is the work that the order of declaration may take, after translation, before it gets rivals.
+	headStart = 200_000
+	// openRace is the work after which only that order and the most promising rival go on.
+	openRace = 3_000_000
+	// handicap is how many times a rival's work counts. The declared order tends to give the smaller
+	// diagrams, and a rival that is no better should cost little.
+	handicap = 2
+)
+
+// race searches for the reachable states in several orders of the variables, each with a manager
+// of its own, and returns the search that needs least work, with its error. The searches run side by
+// side in laps of doubling length. All decisions rest on their work, never on which ran first.
+func race(ctx context.Context, m *model.Model, options Options) (*search, error) {
+	w := newWorkshop(m, options)
+	p := newPlanner(m, w.shapes)
+	var finish atomic.Int64 // the least work in which a search has ended
+	finish.Store(math.MaxInt64)
+	first := newRacer(ctx, w.newSearch(p.groups), 1)
+	racers := []*racer{first}
+	defer func() {
+		for _, r := range racers {
+			r.stop()
+		}
+	}()
+
+	limit := headStart + translationWork*int64(size(m))
+	if first.advance(limit, &finish); first.done {
+		return first.search, first.err
 	}
-	return s, nil
+	for _, rival := range p.rivals() {
+		racers = append(racers, newRacer(ctx, newWorkshop(m, options).newSearch(rival), handicap))
+	}
+	for open := limit - headStart + openRace; ; limit *= 2 {
+		var lap sync.WaitGroup
+		for _, r := range racers {
+			lap.Go(func() { r.advance(limit, &finish) })
+		}
+		lap.Wait()
+		if winner := winnerOf(racers); winner != nil {
+			return winner.search, winner.err
+		}
+		racers = thinOut(racers, limit >= open, options.DD.MaxBytes)
+		options.Progress("reachable states: %d steps so far, in %d variable order(s)", limit, len(racers))
+	}
+}
+
+// translationWork is a generous estimate of the work that translating one branch takes.
+const translationWork = 100
+
+func size(m *model.Model) (branches int) {
+	for c := range commandsOf(m) {
+		branches += len(c.Branches)
+	}
+	return branches
+}
+
+// racer is a search that can pause.
+type racer struct {
+	search   *search
+	handicap int64
+	resume   func() (struct{}, bool)
+	stop     func()
+	done     bool
+	err      error
+}
+
+// pausing is a context that hands control back whenever it is polled,
+// which a manager does every few thousand steps.
+type pausing struct {
+	context.Context
+	pause func()
+}
+
+func (p pausing) Err() error {
+	p.pause()
+	return p.Context.Err()
+}
+
+func newRacer(ctx context.Context, s *search, handicap int64) *racer {
+	r := &racer{search: s, handicap: handicap}
+	r.resume, r.stop = iter.Pull(func(yield func(struct{}) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		r.err = s.try(pausing{ctx, func() {
+			if ctx.Err() == nil && !yield(struct{}{}) {
+				cancel()
+			}
+		}}, 0, s.run)
+		r.done = true
+	})
+	return r
+}
+
+func (r *racer) work() int64 { return r.handicap * r.search.Manager.Work() }
+
+// advance runs until the work reaches a limit, or shows that another search has won.
+func (r *racer) advance(limit int64, finish *atomic.Int64) {
+	for !r.done && r.work() < limit && r.work() <= finish.Load() {
+		r.resume()
+		runtime.Gosched()
+	}
+	for r.done && !r.outOfMemory() {
+		if best := finish.Load(); best <= r.work() || finish.CompareAndSwap(best, r.work()) {
+			return
+		}
+	}
+}
+
+func (r *racer) outOfMemory() bool {
+	_, is := errors.AsType[*dd.MemoryError](r.err)
+	return is
+}
+
+// winnerOf returns the racer that ended with least work, or the first if all ran out of memory.
+func winnerOf(racers []*racer) *racer {
+	if !slices.ContainsFunc(racers, func(r *racer) bool { return !r.outOfMemory() }) {
+		return racers[0]
+	}
+	var winner *racer
+	for _, r := range racers {
+		if r.done && !r.outOfMemory() && (winner == nil || r.work() < winner.work()) {
+			winner = r
+		}
+	}
+	return winner
+}
+
+// thinOut stops the racers that do not pay, or for which the next lap may leave no memory.
+// Of searches that have worked equally long, the one with fewer nodes is taken to be ahead.
+func thinOut(racers []*racer, closing bool, maxBytes int64) []*racer {
+	racers = slices.DeleteFunc(racers, (*racer).outOfMemory)
+	slices.SortStableFunc(racers[1:], func(a, b *racer) int {
+		return cmp.Compare(a.search.Manager.Stats().Nodes, b.search.Manager.Stats().Nodes)
+	})
+	var bytes int64
+	for i, r := range racers {
+		bytes += r.search.Manager.Stats().Bytes
+		if closing && i >= 2 || i >= 1 && maxBytes > 0 && bytes > maxBytes/4 {
+			for _, dropped := range racers[i:] {
+				dropped.stop()
+			}
+			return slices.Delete(racers, i, len(racers))
+		}
+	}
+	return racers
 }

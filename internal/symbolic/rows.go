@@ -28,12 +28,12 @@ type Explicit struct {
 // FromRows turns an explicit model into diagrams; of m it uses the kind and the variables.
 // All states count as reachable. The moves keep their indices, and the deadlocks' loop follows them.
 func FromRows(ctx context.Context, m *model.Model, x Explicit, options Options) (*System, error) {
-	w, err := newWorkshop(m, options)
+	options, err := options.complete(m)
 	if err != nil {
 		return nil, err
 	}
-	s := w.newSystem(singletons(len(m.Vars)))
-	err = w.try(ctx, 0, func() error {
+	s := newWorkshop(m, options).newSystem(singletons(len(m.Vars)))
+	err = s.try(ctx, 0, func() error {
 		s.holdRows()
 		codes := make([][]bool, len(x.States))
 		for i, state := range x.States {
@@ -54,7 +54,7 @@ func FromRows(ctx context.Context, m *model.Model, x Explicit, options Options) 
 		return s.closeDeadlocks()
 	})
 	if err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, s.abandon(err)
 	}
 	return s, nil
 }
