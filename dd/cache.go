@@ -1,5 +1,7 @@
 package dd
 
+import "github.com/refract-mc/refract/internal/pages"
+
 // An opcode tags a cache entry. The low byte is the kind of operation; the rest numbers a custom
 // operator, a semiring or a permutation.
 type opcode uint32
@@ -86,13 +88,13 @@ func (m *Manager) remember(op opcode, a, b, c, result NodeID) NodeID {
 
 func (m *Manager) resizeCache(size int) {
 	old := m.entries
-	m.entries, m.entryShift, m.resizedAt = newTable[entry](size), shiftFor(size), m.Work()
+	m.entries, m.entryShift, m.resizedAt = pages.Make[entry](size), shiftFor(size), m.Work()
 	for _, e := range old {
 		if e.op != opNone {
 			*m.entryFor(e.op, e.a, e.b, e.c) = e
 		}
 	}
-	discardTable(old)
+	pages.Discard(old)
 }
 
 // fitCache follows the growth of the node table, and gives way to it when memory is short.

@@ -3,6 +3,8 @@ package dd
 import (
 	"math"
 	"math/bits"
+
+	"github.com/refract-mc/refract/internal/pages"
 )
 
 // TerminalLevel is the level of constants. It lies below every variable.
@@ -139,9 +141,9 @@ func (m *Manager) grow() {
 	if size < smallTable {
 		size = min(2*size, m.maxNodes)
 	}
-	nodes := newTable[node](size)
+	nodes := pages.Make[node](size)
 	copy(nodes, m.nodes)
-	discardTable(m.nodes)
+	pages.Discard(m.nodes)
 	m.nodes = nodes
 	m.rehash()
 	m.fitCache()
@@ -152,8 +154,8 @@ func (m *Manager) rehash() {
 	if size := 2 * len(m.nodes); len(m.slots) == size {
 		clear(m.slots)
 	} else {
-		discardTable(m.slots)
-		m.slots, m.slotShift = newTable[uint32](size), shiftFor(size)
+		pages.Discard(m.slots)
+		m.slots, m.slotShift = pages.Make[uint32](size), shiftFor(size)
 	}
 	slots, mask, idMask := m.slots, uint32(len(m.slots)-1), uint32(len(m.nodes)-1)
 	for id := 1; id < m.fresh; id++ {

@@ -16,6 +16,7 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/mtbdd"
@@ -109,7 +110,7 @@ func (c *machine) Aim() graph.Aim { return c.System.Aim }
 // States implements mtbdd.Machine.
 func (c *machine) States(f dd.DD) []float64 {
 	if f.IsZero() {
-		return make([]float64, c.n)
+		return pages.Make[float64](c.n)
 	}
 	return c.index.Vector(f)
 }
@@ -120,7 +121,7 @@ func (c *machine) Rows(layers []dd.DD) []float64 {
 	if len(layers) == 1 && c.layers[0].scale != nil && layers[0].Equal(c.Layers[0].Scale) {
 		return c.layers[0].scale
 	}
-	rows := make([]float64, len(layers)*c.n)
+	rows := pages.Make[float64](len(layers) * c.n)
 	for k, f := range layers {
 		c.index.Fill(rows[k*c.n:], f)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/symbolic"
 )
 
@@ -44,17 +45,17 @@ func extract(ctx context.Context, sys *symbolic.System, index *offset.Index, opt
 	if total >= math.MaxUint32 {
 		return nil, &offset.SizeError{What: "transitions", Limit: math.MaxUint32 - 1}
 	}
-	x := &extraction{Matrix: &Matrix{Cols: make([]uint32, total)}, blocks: blocks, entries: make([]uint32, index.Len()+1)}
+	x := &extraction{Matrix: &Matrix{Cols: pages.Make[uint32](int(total))}, blocks: blocks, entries: pages.Make[uint32](index.Len() + 1)}
 	if len(blocks.Weights) <= math.MaxUint16+1 {
-		x.Codes, x.Weights = make([]uint16, total), blocks.Weights
+		x.Codes, x.Weights = pages.Make[uint16](int(total)), blocks.Weights
 		for code := range blocks.Weights {
 			x.codes = append(x.codes, uint16(code))
 		}
 	} else {
-		x.Weights = make([]float64, total)
+		x.Weights = pages.Make[float64](int(total))
 	}
 	if sys.Model.Kind == model.MDP {
-		x.Choices = make([]uint32, index.Len()+1)
+		x.Choices = pages.Make[uint32](index.Len() + 1)
 	}
 
 	threads := make([]extractor, kernel.Workers())
@@ -63,7 +64,7 @@ func extract(ctx context.Context, sys *symbolic.System, index *offset.Index, opt
 	x.Rows = x.entries
 	if x.Choices != nil {
 		rows := accumulate(x.Choices)
-		x.Rows, x.Moves = make([]uint32, rows+1), make([]uint32, rows)
+		x.Rows, x.Moves = pages.Make[uint32](int(rows+1)), pages.Make[uint32](int(rows))
 		x.Rows[rows] = uint32(total)
 	}
 	x.eachRange(ctx, threads, (*extractor).fill)

@@ -6,11 +6,12 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/memo"
+	"github.com/refract-mc/refract/internal/pages"
 )
 
 // Vector returns the values of a diagram over the row levels at each state.
 func (x *Index) Vector(f dd.DD) []float64 {
-	v := make([]float64, x.Len())
+	v := pages.Make[float64](x.Len())
 	x.Fill(v, f)
 	return v
 }

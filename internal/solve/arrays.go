@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/pages"
 )
 
 // Arrays implements Vectors on slices. It reuses those that are freed,
@@ -25,7 +26,7 @@ func (a *Arrays) New(length, capacity int) []float64 {
 			return x
 		}
 	}
-	return make([]float64, length, capacity)
+	return pages.Make[float64](capacity)[:length]
 }
 
 // Like returns a zero vector with the length and the capacity of x.
