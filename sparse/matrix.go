@@ -1,5 +1,7 @@
 package sparse
 
+import "math"
+
 // Matrix is a transition matrix in compressed rows. Sweeps are bound by memory, so an
 // entry takes six bytes: a 32-bit column and a 16-bit code for its weight.
 type Matrix struct {
@@ -37,3 +39,30 @@ func (m *Matrix) Weight(entry uint32) float64 {
 
 // Successors returns the columns of a row's entries.
 func (m *Matrix) Successors(row uint32) []uint32 { return m.Cols[m.Rows[row]:m.Rows[row+1]] }
+
+// MergeChoices makes a chain of a matrix with choices, by adding up the rows of each state.
+func (m *Matrix) MergeChoices() {
+	starts := make([]uint32, len(m.Choices))
+	for s, row := range m.Choices {
+		starts[s] = m.Rows[row]
+	}
+	m.Rows, m.Choices, m.Moves = starts, nil, nil
+}
+
+// Compress gives a matrix without Codes a dictionary of weights, if they are few enough.
+func (m *Matrix) Compress() {
+	codes, known := make([]uint16, len(m.Weights)), map[float64]uint16{}
+	var dictionary []float64
+	for entry, weight := range m.Weights {
+		code, ok := known[weight]
+		if !ok {
+			if len(dictionary) > math.MaxUint16 {
+				return
+			}
+			code, dictionary = uint16(len(dictionary)), append(dictionary, weight)
+			known[weight] = code
+		}
+		codes[entry] = code
+	}
+	m.Codes, m.Weights = codes, dictionary
+}

@@ -1,5 +1,12 @@
 package check
 
+import (
+	"cmp"
+
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/symbolic"
+)
+
 // Engine names a way to store the matrix and the vectors.
 type Engine string
 
@@ -54,7 +61,28 @@ type Options struct {
 	Image        string // "saturation" (the default), "early" or "monolithic"
 	MaxMemory    int64  // bytes; what the machine and its cgroup allow if zero
 
-	Log Log // may be nil
+	DD  dd.Options // for debugging; MaxBytes follows from MaxMemory
+	Log Log        // may be nil
+}
+
+func (o *Options) setDefaults() {
+	o.Epsilon = cmp.Or(o.Epsilon, 1e-6)
+	if o.MaxMemory == 0 {
+		o.MaxMemory = AvailableMemory()
+	}
+	if o.Log == nil {
+		o.Log = silent{}
+	}
+}
+
+// Symbolic returns the options for building diagrams.
+func (o Options) Symbolic() symbolic.Options {
+	o.setDefaults()
+	o.DD.MaxBytes = o.MaxMemory / 2
+	return symbolic.Options{
+		DD: o.DD, Image: o.Image, Progress: o.Log.Progressf,
+		KeepDeadlocks: o.KeepDeadlocks, NoProbChecks: o.NoProbChecks, SumRoundOff: o.SumRoundOff,
+	}
 }
 
 // Log receives what a Checker has to say while it works.
@@ -68,3 +96,10 @@ type Log interface {
 	// Phase starts a timed phase, and returns the function that ends it.
 	Phase(name string) (end func())
 }
+
+type silent struct{}
+
+func (silent) Printf(string, ...any)    {}
+func (silent) Warnf(string, ...any)     {}
+func (silent) Progressf(string, ...any) {}
+func (silent) Phase(string) func()      { return func() {} }

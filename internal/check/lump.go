@@ -1,0 +1,141 @@
+package check
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/quantity"
+	"github.com/refract-mc/refract/internal/symbolic"
+	"github.com/refract-mc/refract/sparse"
+)
+
+// lump returns the task's states up to bisimulation, or nil if that is not worth its cost.
+func (ev *evaluation) lump(t *task, s size) (quotient *symbolic.Quotient, err error) {
+	defer ev.options.Log.Phase("bisimulation")()
+	request := symbolic.LumpRequest{States: t.states, Active: t.active, MoveRewards: t.moveRewards}
+	observed := []dd.DD{t.Safe, t.Goal, t.rewards, t.final}
+	if t.classes != nil {
+		if t.Unbounded() {
+			observed = observed[2:]
+		}
+		observed = append(observed, t.classes.One, t.classes.Infinite)
+	}
+	for _, f := range observed {
+		if !f.IsNil() {
+			request.Observed = append(request.Observed, f.Times(t.states))
+		}
+	}
+	var budget int64
+	if ev.options.Bisimulation == Auto {
+		if s.entries < 50_000 {
+			return nil, nil
+		}
+		budget, request.MaxBlocks = int64(min(s.entries/4, 1e8)), int(min(s.states/4, 1e7))
+	}
+	if _, err = ev.within(budget, func() { quotient = t.sys.Lump(request) }); quotient != nil {
+		ev.options.Log.Printf("Bisimulation: %.0f states form %d blocks", s.states, quotient.Size)
+	}
+	return quotient, err
+}
+
+func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, error) {
+	if ev.options.Engine == Hybrid || ev.options.Engine == MTBDD {
+		return ev.runRebuilt(t, q)
+	}
+	ev.announce(Sparse, float64(q.Size), "the quotient is explicit")
+	rows := q.Rows
+	matrix := &sparse.Matrix{Choices: rows.Choices, Moves: rows.Moves, Rows: rows.Starts, Cols: rows.Cols, Weights: rows.Weights}
+	if t.Aim == graph.Chain {
+		matrix.MergeChoices()
+	}
+	matrix.Compress()
+	return ev.runMatrix(t, matrix, blocks{q, t})
+}
+
+// blocks is the numbering of a quotient.
+type blocks struct {
+	*symbolic.Quotient
+	task *task
+}
+
+func (b blocks) Vector(f dd.DD) []float64 { return b.Values(f) }
+
+// Bits reads a set at the representatives. The focus alone need not be a union of blocks.
+func (b blocks) Bits(set dd.DD) []uint64 {
+	if !set.Equal(b.task.focus) {
+		return sparse.Positive(b.Values(set))
+	}
+	bits := sparse.NewBits(b.Size)
+	for _, block := range b.Blocks.Times(set).Terminals() {
+		if block != 0 {
+			bits.Add(uint32(block) - 1)
+		}
+	}
+	return bits
+}
+
+func (b blocks) Set(bits []uint64) dd.DD {
+	return b.Lift(func(block int) float64 { return truth(sparse.Bits(bits).Has(uint32(block))).Float })
+}
+
+func (b blocks) Diagram(subset dd.DD, value func(i int) float64) dd.DD {
+	part := *b.Quotient
+	part.Blocks = b.Blocks.Times(subset)
+	return part.Lift(value)
+}
+
+// runRebuilt turns a quotient into diagrams again, for an engine that wants them.
+func (ev *evaluation) runRebuilt(t *task, q *symbolic.Quotient) (o *outcome, err error) {
+	sys, err := q.System(ev.ctx, ev.options.Symbolic())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, sys.Close()) }()
+	numbers := make([]model.State, q.Size)
+	for i := range numbers {
+		numbers[i] = model.State{int64(i)}
+	}
+	original := blocks{q, t}
+	down := func(f dd.DD) dd.DD {
+		if f.IsNil() {
+			return f
+		}
+		values := q.Values(f)
+		return sys.Vector(numbers, func(i int) float64 { return values[i] })
+	}
+	up := func(f dd.DD) dd.DD {
+		return original.Diagram(t.focus, func(i int) float64 { return sys.ValueAt(f, numbers[i]) })
+	}
+
+	abort := sys.Manager.Try(ev.ctx, 0, func() {
+		defer sys.Manager.Scope().Close()
+		lumped := *t
+		focus := sparse.Bits(original.Bits(t.focus))
+		lumped.focus = sys.Vector(numbers, func(i int) float64 { return truth(focus.Has(uint32(i))).Float })
+		lumped.sys, lumped.states, lumped.moveRewards = sys, sys.Reach, nil
+		for _, f := range []*dd.DD{&lumped.Safe, &lumped.Goal, &lumped.rewards, &lumped.final, &lumped.active} {
+			*f = down(*f)
+		}
+		if t.moveRewards != nil {
+			lumped.moveRewards = slices.Repeat([]dd.DD{sys.Manager.Zero()}, len(sys.Moves))
+			for i, f := range t.moveRewards {
+				lumped.moveRewards[i] = down(f)
+			}
+		}
+		if t.classes != nil {
+			lumped.classes = &quantity.Classes[dd.DD]{Unknown: lumped.active, One: down(t.classes.One), Infinite: down(t.classes.Infinite)}
+		}
+		if o, err = ev.run(&lumped, lumped.size()); o != nil {
+			for _, f := range []*dd.DD{&o.values, &o.classes.Unknown, &o.classes.One, &o.classes.Infinite} {
+				*f = up(*f)
+			}
+		}
+	})
+	if abort != nil {
+		return nil, abort
+	}
+	return o, err
+}
