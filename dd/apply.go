@@ -113,7 +113,7 @@ func (m *Manager) apply(op opcode, a, b NodeID) NodeID {
 	if e := m.entryFor(op, a, b, zero); e.holds(op, a, b, zero) {
 		return e.result
 	}
-	return m.remember(op, a, b, zero, m.branch(top, m.apply(op, a0, b0), m.apply(op, a1, b1)))
+	return m.remember(op, a, b, zero, m.rebuildEither(a, b, top, m.apply(op, a0, b0), m.apply(op, a1, b1)))
 }
 
 func (m *Manager) scalar(op opcode, x, y float64) float64 {

@@ -69,7 +69,7 @@ func (m *Manager) and(a, b NodeID) NodeID {
 	if top == TerminalLevel {
 		return one
 	}
-	return m.remember(opAnd, a, b, zero, m.branch(top, m.and(a0, b0), m.and(a1, b1)))
+	return m.remember(opAnd, a, b, zero, m.rebuildEither(a, b, top, m.and(a0, b0), m.and(a1, b1)))
 }
 
 func (m *Manager) or(a, b NodeID) NodeID {
@@ -89,7 +89,7 @@ func (m *Manager) or(a, b NodeID) NodeID {
 	if top == TerminalLevel {
 		return one
 	}
-	return m.remember(opOr, a, b, zero, m.branch(top, m.or(a0, b0), m.or(a1, b1)))
+	return m.remember(opOr, a, b, zero, m.rebuildEither(a, b, top, m.or(a0, b0), m.or(a1, b1)))
 }
 
 func (m *Manager) diff(a, b NodeID) NodeID {
@@ -106,7 +106,7 @@ func (m *Manager) diff(a, b NodeID) NodeID {
 	if top == TerminalLevel {
 		return zero
 	}
-	return m.remember(opDiff, a, b, zero, m.branch(top, m.diff(a0, b0), m.diff(a1, b1)))
+	return m.remember(opDiff, a, b, zero, m.rebuild(a, top, m.diff(a0, b0), m.diff(a1, b1)))
 }
 
 func (m *Manager) ite(f, g, h NodeID) NodeID {

@@ -1,7 +1,7 @@
 package dd
 
 // firstCollection is the table size below which growing is cheaper than collecting.
-const firstCollection = 1 << 18
+const firstCollection = 1 << 17
 
 type bitset []uint64
 

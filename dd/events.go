@@ -12,9 +12,16 @@ import (
 // two diagrams. Lists are sorted by first level.
 type event struct{ pairs, writes NodeID }
 
-// An eventSplit divides a list at its first bit. Both arrays are indexed by the value of the bit in
-// the set at hand: keep lists the steps that leave it alone, flip those that change it.
-type eventSplit struct{ keep, flip [2]NodeID }
+// An eventSplit divides a list at its first bit, for one value of that bit in the set at hand.
+type eventSplit struct {
+	sink NodeID // steps that keep the bit, and join the recursion below it
+	stay NodeID // steps that keep the bit, and are fired as images
+	flip NodeID // steps that change the bit
+}
+
+// listsPerLevel bounds the lists whose events may sink past one level. Events that read different
+// bits high up and write far below would otherwise make a list for each value of those bits.
+const listsPerLevel = 256
 
 func (m *Manager) firstEvent(list NodeID) event {
 	n := &m.nodes[m.nodes[list].low]
@@ -51,7 +58,7 @@ func (m *Manager) eventList(events []event, tail NodeID) NodeID {
 	return tail
 }
 
-func (s *saturation) splitEvents(list NodeID, row uint32) *eventSplit {
+func (s *saturation) splitEvents(list NodeID, row uint32) *[2]eventSplit {
 	if known := s.splits[list]; known != nil {
 		return known
 	}
@@ -74,9 +81,16 @@ func (s *saturation) splitEvents(list NodeID, row uint32) *eventSplit {
 		keep[0] = append(keep[0], event{r00, e.writes})
 		keep[1] = append(keep[1], event{r11, e.writes})
 	}
-	parts := new(eventSplit)
-	for from := range 2 {
-		parts.keep[from], parts.flip[from] = s.prepend(keep[from], rest), s.eventList(flip[from], zero)
+	parts := new([2]eventSplit)
+	s.lists[row]++
+	for from := range parts {
+		p := &parts[from]
+		if s.lists[row] <= listsPerLevel {
+			p.sink = s.prepend(keep[from], rest)
+		} else {
+			p.sink, p.stay = rest, s.prepend(keep[from], zero)
+		}
+		p.flip = s.eventList(flip[from], zero)
 	}
 	s.splits[list] = parts
 	return parts

@@ -63,7 +63,7 @@ func (m *Manager) image(op opcode, set, pairs, writes NodeID) NodeID {
 		return e.result
 	}
 	if w.level != row {
-		return m.remember(op, set, pairs, writes, m.branch(top, m.image(op, s0, r0, writes), m.image(op, s1, r1, writes)))
+		return m.remember(op, set, pairs, writes, m.rebuild(set, top, m.image(op, s0, r0, writes), m.image(op, s1, r1, writes)))
 	}
 	r00, r01, r10, r11 := m.quadrants(pairs, row)
 	if op == opPreimage {

@@ -1,7 +1,6 @@
 package dd_test
 
 import (
-	"context"
 	"math"
 	"math/big"
 	"slices"
@@ -109,8 +108,28 @@ func TestSaturateCountsInLogarithmicDepth(t *testing.T) {
 	count := increment(m, 1, bits)
 	count.Pairs = count.Pairs.Diff(m.Var(0)) // a guard above the counter
 	var reached dd.DD
-	require.NoError(t, m.Try(context.Background(), 100_000, func() {
+	require.NoError(t, m.Try(t.Context(), 100_000, func() {
 		reached = m.Saturate(m.Minterm(rows(0, bits+1), nil), []dd.Relation{count}, dd.Forward, m.One())
 	}))
 	require.Equal(t, big.NewInt(1<<bits), reached.Count(m.Cube(rows(0, bits+1)...)))
+}
+
+// Each of n free bits guards a flag far below it, so the flags' events could sink in 2^n ways.
+func TestSaturateWithDistantGuards(t *testing.T) {
+	const n = 24
+	m := ddtest.Scoped(t)
+	var steps []dd.Relation
+	want := m.One()
+	for i := range n {
+		guard, flag := 2*i, 2*(n+i)
+		steps = append(steps, dd.Relation{Pairs: m.Cube(guard, flag+1), Writes: m.Cube(flag)})
+		if i%8 == 7 {
+			want = want.Diff(m.Var(guard)).Diff(m.Var(flag))
+		} else {
+			steps = append(steps, dd.Relation{Pairs: m.One(), Writes: m.Cube(guard)})
+		}
+	}
+	require.NoError(t, m.Try(t.Context(), 5_000_000, func() {
+		require.True(t, m.Saturate(m.Minterm(rows(0, 2*n), nil), steps, dd.Forward, m.One()).Equal(want))
+	}))
 }

@@ -14,7 +14,10 @@ func (m *Manager) Saturate(set DD, relations []Relation, direction Direction, wi
 		m.checkMatrix("Saturate", zeroOne, r)
 	}
 	return m.run(func() NodeID {
-		s := saturation{Manager: m, op: m.numbered(opSaturate, int(direction)), step: opImage, splits: map[NodeID]*eventSplit{}}
+		s := saturation{
+			Manager: m, op: m.numbered(opSaturate, int(direction)), step: opImage,
+			splits: map[NodeID]*[2]eventSplit{}, lists: map[uint32]int{},
+		}
 		if direction == Backward {
 			s.step = opPreimage
 		}
@@ -22,16 +25,15 @@ func (m *Manager) Saturate(set DD, relations []Relation, direction Direction, wi
 		for i, r := range relations {
 			events[i] = event{r.Pairs.node, r.Writes.node}
 		}
-		result := s.close(set.node, within.node, s.prepend(events, zero))
-		m.pins = m.pins[:0]
-		return result
+		return s.close(set.node, within.node, s.prepend(events, zero))
 	})
 }
 
 type saturation struct {
 	*Manager
 	op, step opcode
-	splits   map[NodeID]*eventSplit // by list; a collection empties it
+	splits   map[NodeID]*[2]eventSplit // by list
+	lists    map[uint32]int            // how many were split at each level
 }
 
 // close saturates set under a list of events. It is a safe point, so its callers pin what they hold.
@@ -45,40 +47,57 @@ func (s *saturation) close(set, within, events NodeID) NodeID {
 	base := len(s.pins)
 	s.pins = append(s.pins, set, within, events)
 	if s.used >= s.collectAt {
-		s.Collect()
-		clear(s.splits)
+		s.collect()
 	}
 
-	first := s.firstEvent(events)
-	top := min(s.level(set), s.level(within), s.rowOf(first))
+	row := s.rowOf(s.firstEvent(events))
+	top := min(s.level(set), s.level(within), row)
 	var halves, allowed [2]NodeID
 	halves[0], halves[1] = s.cofactors(set, top)
 	allowed[0], allowed[1] = s.cofactors(within, top)
-	parts := eventSplit{keep: [2]NodeID{events, events}}
-	if s.rowOf(first) == top {
+	parts := [2]eventSplit{{sink: events}, {sink: events}}
+	if row == top {
 		parts = *s.splitEvents(events, top)
 	}
-	s.pins = append(s.pins, halves[0], halves[1], parts.keep[0], parts.keep[1], parts.flip[0], parts.flip[1])
 
+	s.pins = append(s.pins, zero)
 	grown := [2]bool{true, true}
-	for from := 0; grown[0] || grown[1]; from = 1 - from {
+	from := 0
+	if parts[0].flip == zero { // nothing leaves the low half, so one visit suffices if it comes last
+		from = 1
+	}
+	for ; grown[0] || grown[1]; from = 1 - from {
 		if !grown[from] {
 			continue
 		}
-		to := 1 - from
-		s.pins[base+3], s.pins[base+4] = halves[0], halves[1]
-		halves[from], grown[from] = s.close(halves[from], allowed[from], parts.keep[from]), false
-		if larger := s.fire(halves[from], parts.flip[from], halves[to], allowed[to]); larger != halves[to] {
+		to, p := 1-from, parts[from]
+		s.pins[base+3] = halves[to]
+		closed := s.close(halves[from], allowed[from], p.sink)
+		halves[from] = s.fire(closed, p.stay, closed, allowed[from])
+		grown[from] = halves[from] != closed
+		if larger := s.fire(halves[from], p.flip, halves[to], allowed[to]); larger != halves[to] {
 			halves[to], grown[to] = larger, true
 		}
 	}
 	s.pins = s.pins[:base]
 
-	result := s.branch(top, halves[0], halves[1])
+	result := s.rebuild(set, top, halves[0], halves[1])
 	if result != set {
 		s.remember(s.op, result, within, events, result)
 	}
 	return s.remember(s.op, set, within, events, result)
+}
+
+// collect spares the lists, whose numbers the cache and the splits are keyed by.
+func (s *saturation) collect() {
+	base := len(s.pins)
+	for list, parts := range s.splits {
+		for _, p := range parts {
+			s.pins = append(s.pins, list, p.sink, p.stay, p.flip)
+		}
+	}
+	s.Collect()
+	s.pins = s.pins[:base]
 }
 
 // fire adds to target the states of within that one of the events leads to from source.

@@ -91,6 +91,25 @@ func (m *Manager) branch(level uint32, low, high NodeID) NodeID {
 	return m.intern(level, low, high)
 }
 
+// rebuild is branch for halves that are often those of a known node, which spares the lookup.
+func (m *Manager) rebuild(like NodeID, level uint32, low, high NodeID) NodeID {
+	if low == high {
+		return low
+	}
+	if n := &m.nodes[like]; n.low == low && n.high == high && n.level == level {
+		return like
+	}
+	return m.intern(level, low, high)
+}
+
+// rebuildEither is rebuild with two candidates.
+func (m *Manager) rebuildEither(a, b NodeID, level uint32, low, high NodeID) NodeID {
+	if n := &m.nodes[a]; n.low == low && n.high == high && n.level == level {
+		return a
+	}
+	return m.rebuild(b, level, low, high)
+}
+
 func (m *Manager) constant(value float64) NodeID {
 	if value == 0 {
 		return zero
