@@ -117,7 +117,8 @@ func TestSaturateCountsInLogarithmicDepth(t *testing.T) {
 // Each of n free bits guards a flag far below it, so the flags' events could sink in 2^n ways.
 func TestSaturateWithDistantGuards(t *testing.T) {
 	const n = 24
-	m := ddtest.Scoped(t)
+	m := ddtest.Watch(t, dd.New(dd.Options{}))
+	defer m.Scope().Close()
 	var steps []dd.Relation
 	want := m.One()
 	for i := range n {

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	hugePage = 2 << 20
-	wantHuge = unix.MADV_HUGEPAGE
-	unneeded = unix.MADV_DONTNEED
+	hasHugePages = true
+	wantHuge     = unix.MADV_HUGEPAGE
+	unneeded     = unix.MADV_DONTNEED
 )
 
 // advise covers the whole huge pages inside an array.

@@ -2,6 +2,8 @@
 
 package pages
 
+const hasHugePages = false
+
 const (
 	wantHuge = iota
 	unneeded

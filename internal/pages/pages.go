@@ -3,11 +3,23 @@
 // the TLB on nearly every probe.
 package pages
 
+import "unsafe"
+
+const hugePage = 2 << 20
+
 // Make returns a slice of zeros. T must hold no pointers.
 func Make[T any](length int) []T {
-	array := make([]T, length)
-	advise(array, wantHuge)
-	return array
+	var element T
+	size := length * int(unsafe.Sizeof(element))
+	if !hasHugePages || size < hugePage/2 {
+		return make([]T, length)
+	}
+	// Only whole, aligned pages can be huge. The slack is not touched.
+	size = max(size, (size+hugePage/2)/hugePage*hugePage)
+	block := make([]byte, size+hugePage)
+	block = block[-uintptr(unsafe.Pointer(&block[0]))%hugePage:][:size]
+	advise(block, wantHuge)
+	return unsafe.Slice((*T)(unsafe.Pointer(&block[0])), length)
 }
 
 // Discard returns the memory of an array that is no longer used at once,
