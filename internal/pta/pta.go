@@ -1,0 +1,137 @@
+// Package pta translates a probabilistic timed automaton to an MDP by the method of digital clocks.
+//
+// Clocks become integer variables that one event advances together, and that stop just above the
+// greatest number they are compared with. Time moves in units of the greatest common divisor of
+// all such numbers. Rounding every instant of a run down, or every instant up, preserves closed
+// constraints on single clocks; so for those the MDP has the same least and greatest probabilities
+// and expected rewards (Kwiatkowska, Norman, Parker and Sproston). Everything else is refused.
+package pta
+
+import (
+	"slices"
+
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/syntax"
+)
+
+// Delay is the action of the event in which time passes. No model can spell it.
+const Delay = "(delay)"
+
+// Digital is a PTA and a property, as an MDP and a property. A deadlock of the MDP is a timelock of the PTA.
+type Digital struct {
+	Model    *model.Model
+	Property *model.Property // nil if none was given
+	Legal    *model.Expr     // the invariants; a well-formed PTA never reaches a state outside
+	Unit     int64           // the time that one delay takes; clocks count in these units
+}
+
+// Translate returns the MDP on which a property of a PTA is checked. The property may be nil.
+func Translate(m *model.Model, property *model.Property) (d *Digital, err error) {
+	defer syntax.Catch(&err)
+	a := newAnalysis(m)
+	a.model()
+	if property != nil {
+		a.property(property.Expr)
+	}
+	t := &translation{analysis: a, mdp: &model.Model{Kind: model.MDP, Constants: m.Constants, Settings: m.Settings}, timer: -1}
+	t.unit = max(t.unit, 1)
+	t.rewrite = model.Rewriter(t.scaled)
+	t.mdp.Modules, t.mdp.Actions = append(slices.Clone(m.Modules), "(time)"), append(slices.Clone(m.Actions), Delay)
+	t.variables()
+	d = &Digital{Model: t.mdp, Legal: t.rewrite(model.Conjunction(m.Invariants...)), Unit: t.unit}
+	if property != nil {
+		d.Property = t.translateProperty(property)
+	}
+	t.events()
+	return d, nil
+}
+
+type translation struct {
+	*analysis
+	mdp     *model.Model
+	rewrite func(*model.Expr) *model.Expr // puts clock constraints into units
+	timer   int                           // the variable that measures the property's time bounds, or -1
+}
+
+func (t *translation) variables() {
+	for i, v := range t.pta.Vars {
+		if v.Clock {
+			v = &model.Var{Name: v.Name, Type: model.Int, High: t.greatest[i]/t.unit + 1, Module: v.Module, Pos: v.Pos}
+		}
+		t.mdp.Vars = append(t.mdp.Vars, v)
+	}
+	t.mdp.Init = t.rewrite(t.pta.Init)
+}
+
+// inUnits divides a number, of which the unit is a divisor, by it.
+func (t *translation) inUnits(e *model.Expr) *model.Expr {
+	switch {
+	case e.Op == model.OpConst:
+		return model.NewInt(int64(e.Value.Float)/t.unit, e.Pos)
+	case t.unit == 1 && e.Type == model.Int:
+		return e
+	}
+	return model.NewExpr(model.OpRound, model.Int, e.Pos, model.NewExpr(model.OpDiv, model.Double, e.Pos, e, model.NewInt(t.unit, e.Pos)))
+}
+
+func (t *translation) scaled(e *model.Expr) *model.Expr {
+	if c, ok := t.constraint(e); ok {
+		return model.NewExpr(c.relation, model.Bool, e.Pos, c.clock, t.inUnits(c.limit))
+	}
+	return nil
+}
+
+// halfway rewrites a clock constraint to say that it holds half a unit from now. A closed
+// invariant that does, holds throughout the next unit.
+func (t *translation) halfway(e *model.Expr) *model.Expr {
+	c, ok := t.constraint(e)
+	if !ok {
+		return nil
+	}
+	switch c.relation {
+	case model.OpLe, model.OpLt:
+		return model.NewExpr(model.OpLt, model.Bool, e.Pos, c.clock, t.inUnits(c.limit))
+	case model.OpGe, model.OpGt:
+		return model.NewExpr(model.OpGe, model.Bool, e.Pos, c.clock, t.inUnits(c.limit))
+	}
+	return model.NewBool(c.relation == model.OpNe, e.Pos)
+}
+
+func (t *translation) events() {
+	for _, e := range t.pta.Events {
+		event := &model.Event{Action: e.Action}
+		for _, p := range e.Parts {
+			part := model.Part{Module: p.Module}
+			for _, c := range p.Commands {
+				part.Commands = append(part.Commands, t.command(c))
+			}
+			event.Parts = append(event.Parts, part)
+		}
+		t.mdp.Events = append(t.mdp.Events, event)
+	}
+	var nowhere syntax.Pos
+	one := model.NewInt(1, nowhere)
+	tick := model.Branch{Weight: one}
+	for i, v := range t.mdp.Vars {
+		if i == t.timer || t.pta.Vars[i].Clock {
+			later := model.NewExpr(model.OpAdd, model.Int, v.Pos, model.NewVar(i, model.Int, v.Pos), one)
+			tick.Assigns = append(tick.Assigns, model.Assign{Var: i, Value: model.NewExpr(model.OpMin, model.Int, v.Pos, later, model.NewInt(v.High, v.Pos)), Pos: v.Pos})
+		}
+	}
+	delay := &model.Command{Guard: model.Rewriter(t.halfway)(model.Conjunction(t.pta.Invariants...)), Branches: []model.Branch{tick}}
+	t.mdp.Events = append(t.mdp.Events, &model.Event{Action: Delay, Parts: []model.Part{{Module: len(t.pta.Modules), Commands: []*model.Command{delay}}}})
+}
+
+func (t *translation) command(c *model.Command) *model.Command {
+	command := &model.Command{Guard: t.rewrite(c.Guard), Pos: c.Pos}
+	for _, b := range c.Branches {
+		b.Assigns = slices.Clone(b.Assigns)
+		for i, a := range b.Assigns {
+			if t.pta.Vars[a.Var].Clock {
+				b.Assigns[i].Value = t.inUnits(a.Value)
+			}
+		}
+		command.Branches = append(command.Branches, b)
+	}
+	return command
+}
