@@ -75,16 +75,16 @@ func (x *Of[W]) compileEvents() {
 }
 
 func (x *Of[W]) compileCommand(source *model.Command) *command[W] {
-	c := &command[W]{source: source, guard: x.arithmetic.discrete(source.Guard), constant: true}
+	c := &command[W]{source: source, guard: x.arithmetic.Discrete(source.Guard), constant: true}
 	for i, b := range source.Branches {
-		compiled := branch[W]{source: &source.Branches[i], compute: x.arithmetic.number(b.Weight)}
+		compiled := branch[W]{source: &source.Branches[i], compute: x.arithmetic.Number(b.Weight)}
 		for _, a := range b.Assigns {
 			v := x.model.Vars[a.Var]
 			low, high := float64(v.Low), float64(v.High)
 			if v.Unbounded {
 				low, high = model.MinInt, model.MaxInt
 			}
-			compiled.assigns = append(compiled.assigns, assign{variable: a.Var, low: low, high: high, compute: x.arithmetic.discrete(a.Value)})
+			compiled.assigns = append(compiled.assigns, assign{variable: a.Var, low: low, high: high, compute: x.arithmetic.Discrete(a.Value)})
 		}
 		c.branches = append(c.branches, compiled)
 		c.constant = c.constant && b.Weight.Op == model.OpConst
@@ -136,7 +136,7 @@ func (x *Of[W]) weigh(c *command[W], s model.State) error {
 		if b.weight, fault = b.compute(s); fault != model.NoFault {
 			return x.explain(b.source.Weight, s)
 		}
-		weight := x.arithmetic.approximate(b.weight)
+		weight := x.arithmetic.Approximate(b.weight)
 		if !valid(weight) {
 			return x.faultAt(c.source.Pos, s, "a %s is %s", noun, describe(weight))
 		}
@@ -189,6 +189,6 @@ func (x *Of[W]) faultAt(pos syntax.Pos, s model.State, format string, args ...an
 
 // explain returns the error for an expression that has a fault in s.
 func (x *Of[W]) explain(e *model.Expr, s model.State) error {
-	cause, _ := errors.AsType[*syntax.Error](x.arithmetic.fault(e, s))
+	cause, _ := errors.AsType[*syntax.Error](x.arithmetic.Fault(e, s))
 	return x.faultAt(cause.Pos, s, "%s,", cause.Cause)
 }

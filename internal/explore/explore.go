@@ -157,7 +157,7 @@ func (x *Of[W]) chooseBranches(parts []*part[W], index int, weight W, s model.St
 		for _, p.outcome = range p.chosen.outcomes {
 			product := p.outcome.weight
 			if index > 0 {
-				product = x.arithmetic.multiply(weight, product)
+				product = x.arithmetic.Multiply(weight, product)
 			}
 			x.chooseBranches(parts, index+1, product, s)
 		}

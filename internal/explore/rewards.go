@@ -30,7 +30,7 @@ func (x *Of[W]) compiled(source *model.Rewards) *rewards[W] {
 		return r
 	}
 	compile := func(item *model.Reward) reward[W] {
-		return reward[W]{item, x.arithmetic.discrete(item.Guard), x.arithmetic.number(item.Value)}
+		return reward[W]{item, x.arithmetic.Discrete(item.Guard), x.arithmetic.Number(item.Value)}
 	}
 	r = &rewards[W]{actions: map[string][]reward[W]{}}
 	for i := range source.States {
@@ -44,7 +44,7 @@ func (x *Of[W]) compiled(source *model.Rewards) *rewards[W] {
 }
 
 func (x *Of[W]) sum(items []reward[W], s model.State) (W, error) {
-	total := x.arithmetic.zero()
+	total := x.arithmetic.Zero()
 	var culprit *model.Reward // the first item that made the total invalid
 	for _, item := range items {
 		holds, fault := item.guard(s)
@@ -58,21 +58,21 @@ func (x *Of[W]) sum(items []reward[W], s model.State) (W, error) {
 		if fault != model.NoFault {
 			return total, x.explain(item.source.Value, s)
 		}
-		if total = x.arithmetic.add(total, value); valid(x.arithmetic.approximate(total)) {
+		if total = x.arithmetic.Add(total, value); valid(x.arithmetic.Approximate(total)) {
 			culprit = nil
 		} else if culprit == nil {
 			culprit = item.source
 		}
 	}
 	if culprit != nil {
-		return total, x.faultAt(culprit.Pos, s, "the reward is %s", describe(x.arithmetic.approximate(total)))
+		return total, x.faultAt(culprit.Pos, s, "the reward is %s", describe(x.arithmetic.Approximate(total)))
 	}
 	return total, nil
 }
 
 // Evaluator compiles a plain Boolean or integer expression. Its errors show the state.
 func (x *Of[W]) Evaluator(e *model.Expr) func(model.State) (float64, error) {
-	f := x.arithmetic.discrete(e)
+	f := x.arithmetic.Discrete(e)
 	return func(s model.State) (float64, error) {
 		value, fault := f(s)
 		if fault != model.NoFault {

@@ -56,7 +56,7 @@ func printable(text string) string {
 	}, strings.ToValidUTF8(text, "?"))
 }
 
-// Catch, when deferred, stores in err an *Error that was raised by panic. Recursive
+// Catch is deferred, and stores in err an *Error that was raised by panic. Recursive
 // passes over a text or a tree use it to stop at their first error.
 func Catch(err *error) {
 	switch raised := recover().(type) {
