@@ -1,11 +1,26 @@
 // Package cli is refract's command line.
+//
+// The root command checks a model, and takes PRISM's switches. These follow rules of their own, so
+// they are parsed from one table (switches.go), which also yields the help, the completions and the
+// man page. The subcommands are ordinary cobra commands, each in the file of its name.
+//
+// Switches fill in a config. From it and the input files comes a job: a grid of values for the
+// model's constants, and the properties to check at each. A session handles one point of that grid,
+// and builds its model at most once. Sessions may run side by side or on a cluster; their logs and
+// records are gathered in order. Features such as exports and simulation attach to a session
+// through the config's hooks.
 package cli
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -17,25 +32,119 @@ func subcommands() []*cobra.Command {
 		newAuditCommand(),
 		newBenchCommand(),
 		newDDCommand(),
+		newExampleCommand(),
+		newManCommand(),
+		newTestCommand(),
 	}
 }
 
-// exitStatus is an error that has been reported already, and only sets the exit code.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
-
 // Main runs the command line of this process and returns its exit code.
 func Main() int {
-	root := &cobra.Command{Use: "refract", SilenceErrors: true, SilenceUsage: true}
-	root.AddCommand(subcommands()...)
-	err := root.ExecuteContext(context.Background())
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
+	tuneCollector()
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // makes a closed pipe a failed write
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-interrupts
+		signal.Stop(interrupts) // a second one kills
+		cancel(errInterrupted)
+	}()
+
+	stdout := &watchedWriter{to: os.Stdout, failed: cancel}
+	code := execute(ctx, os.Args[1:], stdout, os.Stderr)
+	if broken, ok := errors.AsType[*outputError](context.Cause(ctx)); ok {
+		fmt.Fprintln(os.Stderr, "Error:", broken)
+		return exitError
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stdout, "Error:", err)
-		return 1
+	return code
+}
+
+// execute runs a command line. Errors go to stdout, where scripts written for PRISM look for them.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	commands := subcommands()
+	isCommand := func(c *cobra.Command) bool { return c.Name() == args[0] || c.HasAlias(args[0]) }
+	// Only the first word can name a command: in "refract -prop test m.pm" it is a property.
+	if len(args) > 0 && (slices.ContainsFunc(commands, isCommand) || slices.Contains(builtinCommands, args[0])) {
+		root.AddCommand(commands...)
+		if command, _, err := root.Find(args); err == nil && command != root {
+			args = doubleDashes(command, args)
+		}
+	} else {
+		root.CompletionOptions.DisableDefaultCmd = true
 	}
-	return 0
+	root.SetArgs(append([]string{}, args...)) // never nil, for which cobra reads os.Args
+
+	err := guard(func() error { return root.ExecuteContext(ctx) })
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if _, reported := errors.AsType[exitStatus](err); !reported {
+		fmt.Fprint(stdout, describe(err))
+	}
+	return exitCode(err)
+}
+
+var builtinCommands = []string{"help", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:                "refract MODEL [PROPERTIES] [switches]",
+		Short:              "A probabilistic model checker for the PRISM language",
+		Args:               cobra.ArbitraryArgs,
+		DisableFlagParsing: true,
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		ValidArgsFunction:  completeSwitches,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := parseSwitches(args)
+			switch {
+			case err != nil:
+				return err
+			case c.help || len(args) == 0:
+				return writeHelp(cmd.OutOrStdout(), c.helpTopic)
+			case c.version:
+				fmt.Fprintln(cmd.OutOrStdout(), "refract version", version())
+				return nil
+			}
+			return run(cmd.Context(), c, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	usual := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if cmd == root {
+			_ = writeHelp(cmd.OutOrStdout(), "") // only a topic can be unknown
+		} else {
+			usual(cmd, args)
+		}
+	})
+	root.SetFlagErrorFunc(suggestFlag)
+	return root
+}
+
+// doubleDashes lets a subcommand's long flags be given with one dash, like the switches.
+func doubleDashes(command *cobra.Command, args []string) []string {
+	if command.DisableFlagParsing {
+		return args
+	}
+	command.InitDefaultHelpFlag()
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, _, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if flag := command.Flag(name); flag != nil && args[i][0] == '-' {
+			args[i] = "--" + strings.TrimLeft(args[i], "-")
+			if !joined && flag.NoOptDefVal == "" {
+				i++ // its value may itself look like a flag
+			}
+		}
+	}
+	return args
 }

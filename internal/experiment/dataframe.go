@@ -11,8 +11,11 @@ import (
 
 // ReadDataFrame reads tables that were written in the shape DataFrame.
 func ReadDataFrame(text string) ([]Table, error) {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.FieldsPerRecord = -1 // a line of blanks has one field, and is skipped
+	var trimmed strings.Builder // CSV allows no blank after a closing quote
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		trimmed.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	reader := csv.NewReader(strings.NewReader(trimmed.String()))
 	var header []string
 	var tables []Table
 	index := map[string]int{}
@@ -30,15 +33,11 @@ func ReadDataFrame(text string) ([]Table, error) {
 		}
 		last := len(cells) - 1
 		switch line, _ := reader.FieldPos(0); {
-		case last == 0 && cells[0] == "":
-			continue
 		case header == nil && (last == 0 || !strings.HasPrefix(cells[0], "Property")):
 			return nil, fmt.Errorf("line %d: expected the header of a data frame, such as Property,N,Result", line)
 		case header == nil:
 			header = cells
 			continue
-		case len(cells) != len(header):
-			return nil, fmt.Errorf("line %d: expected %d fields, found %d", line, len(header), len(cells))
 		}
 		name := cells[0]
 		if _, seen := index[name]; !seen {

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/slurm"
+)
+
+// stopGrace is how long work may take to notice that it must stop, before it is left behind.
+const stopGrace = 800 * time.Millisecond
+
+// run carries out what the root command's switches ask for.
+func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
+	if err := c.prepareFiles(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if c.timeout > 0 {
+		defer time.AfterFunc(c.timeout, func() { cancel(timeoutAfter(c.timeout)) }).Stop()
+	}
+
+	destination := stdout
+	if c.json {
+		destination = stderr
+	}
+	if c.logFile != "" && c.logFile != outfile.Stdout {
+		file, err := c.openLog()
+		if err != nil {
+			return err
+		}
+		defer file.Close() //nolint:errcheck // each write was checked
+		destination = &watchedWriter{to: file, failed: cancel}
+	}
+	screen := newConsole(destination, stderr)
+	total := runLogged(ctx, c, screen, stdout)
+	screen.close()
+
+	switch cause := context.Cause(ctx); {
+	case errors.As(cause, new(*outputError)):
+		return cause
+	case cause != nil:
+		return exitStatus(exitCode(cause))
+	case total.Errors > 0:
+		return exitStatus(exitError)
+	case total.Failures > 0:
+		return exitStatus(exitFailed)
+	}
+	return nil
+}
+
+// prepareFiles finds an output that cannot be written before any work is done for it.
+func (c *config) prepareFiles() error {
+	if c.directory != "" {
+		if err := os.Chdir(c.directory); err != nil {
+			return fmt.Errorf("-dir: %w", err)
+		}
+	}
+	for _, path := range c.outputs {
+		if err := outfile.Check(path, c.inputFiles()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *config) inputFiles() []string { return slices.Concat(c.files, c.inputs) }
+
+// openLog opens the one file that is written in place, since it is read while the run goes on.
+func (c *config) openLog() (*os.File, error) {
+	if c.appendLog {
+		return os.OpenFile(c.logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	}
+	return os.Create(c.logFile)
+}
+
+// runLogged writes the log from its banner to its last note. Finished results are kept even if the
+// work is stopped, and the work has a logger of its own so that it can be silenced if left behind.
+func runLogged(ctx context.Context, c *config, screen *console, stdout io.Writer) tally {
+	phases := new(phaseTimes)
+	log := &logger{out: screen, phases: phases}
+	work := &logger{out: screen, phases: phases, progress: screen.progressf}
+	log.Printf("refract\n=======\n\nVersion: %s", version())
+	log.Printf("Date: %s", time.Now().Format(time.UnixDate))
+	log.Printf("Command line: refract %s", strings.Join(strings.Fields(slurm.Quote(c.args...)), " "))
+	stopProfile := func() {}
+	if c.cpuProfile != "" {
+		stopProfile = startProfile(c.cpuProfile, log)
+	}
+
+	results := &resultSet{}
+	if c.json {
+		results.json = stdout
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := guard(func() error { return gather(ctx, c, work, results) }); err != nil && !stopped(ctx, err) {
+			work.fail(err)
+		}
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(stopGrace):
+		}
+	}
+	log.count(work.mute())
+	stopProfile()
+
+	c.results.write(results.close(), log)
+	if c.timing {
+		phases.write(log)
+	}
+	if n := log.count(tally{}).Warnings; n == 1 {
+		log.Printf("\nNote: There was 1 warning during computation.")
+	} else if n > 1 {
+		log.Printf("\nNote: There were %d warnings during computation.", n)
+	}
+	if reason, ok := errors.AsType[*stopReason](context.Cause(ctx)); ok {
+		log.fail(reason)
+	}
+	return log.count(tally{})
+}
+
+// gather fills results, by reading them or by running the job in one way or another.
+func gather(ctx context.Context, c *config, log *logger, results *resultSet) error {
+	if c.results.importFile != "" {
+		return results.read(c.results.importFile, log)
+	}
+	j, err := loadJob(c, log)
+	if err != nil {
+		return err
+	}
+	results.expect(j.tables())
+	if err := c.results.checkPlot(j); err != nil {
+		return err
+	}
+	switch {
+	case c.slurm.task != nil:
+		return j.runSlurmTask(ctx, log)
+	case c.slurm.enabled:
+		return j.runOnSlurm(ctx, log, results)
+	}
+	j.runHere(ctx, log, results)
+	return nil
+}
+
+// startProfile returns the function that ends the profile and writes it.
+func startProfile(path string, log *logger) (stop func()) {
+	var profile bytes.Buffer
+	if err := pprof.StartCPUProfile(&profile); err != nil {
+		log.fail(err)
+		return func() {}
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		if err := outfile.WriteBytes(path, log, profile.Bytes()); err != nil {
+			log.fail(err)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/refract-mc/refract/internal/numfmt"
+	"github.com/refract-mc/refract/internal/syntax"
+)
+
+// The exit codes, as docs/command-line.md lists them.
+const (
+	exitError       = 1
+	exitFailed      = 2 // a test or an assertion
+	exitTimeout     = 124
+	exitInterrupted = 130
+)
+
+// exitStatus is an error that has been reported already, and only sets the exit code.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// stopReason is the cause of a cancelled context. It is also the context's own kind of error.
+type stopReason struct {
+	text string
+	code int
+	kind error
+}
+
+func (r *stopReason) Error() string { return r.text }
+func (r *stopReason) Unwrap() error { return r.kind }
+
+var errInterrupted = &stopReason{"Interrupted.", exitInterrupted, context.Canceled}
+
+func timeoutAfter(limit time.Duration) error {
+	text := fmt.Sprintf("Timeout (after %s seconds).", numfmt.Plain(limit.Seconds()))
+	return &stopReason{text, exitTimeout, context.DeadlineExceeded}
+}
+
+func exitCode(err error) int {
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if reason, ok := errors.AsType[*stopReason](err); ok {
+		return reason.code
+	}
+	return exitError
+}
+
+// describe spells an error for the log, with the source line and a caret if it has a place.
+func describe(err error) string {
+	text := "Error: " + err.Error() + "\n"
+	if fault, ok := errors.AsType[*syntax.Error](err); ok {
+		for line := range strings.Lines(fault.Excerpt()) {
+			// Scripts match the starts of lines, and must not meet the user's text there.
+			text += "  | " + strings.TrimSuffix(line, "\n") + "\n"
+		}
+	}
+	return text
+}
+
+// guard turns a panic in f into an error that says where it happened.
+func guard(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			text, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+			err = fmt.Errorf("internal error, please report it: %s (%s)", text, panicSite())
+		}
+	}()
+	return f()
+}
+
+// panicSite names the code that raised the first of the panics under way.
+func panicSite() (site string) {
+	callers := make([]uintptr, 256)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	raising := false
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if frame.Function == "runtime.gopanic" {
+			raising = true
+		} else if raising && !strings.HasPrefix(frame.Function, "runtime.") {
+			site, raising = fmt.Sprintf("in %s, line %d", path.Base(frame.Function), frame.Line), false
+		}
+	}
+	return site
+}
+
+// outputError reports that the log cannot be written, as on a closed pipe or a full disk.
+type outputError struct{ cause error }
+
+func (e *outputError) Error() string { return "cannot write the output: " + e.cause.Error() }
+
+// watchedWriter ends the run when a write fails, so that those who print need not check.
+type watchedWriter struct {
+	to     io.Writer
+	failed context.CancelCauseFunc
+}
+
+func (w *watchedWriter) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		w.failed(&outputError{pathErr.Err})
+	}
+	return n, err
+}

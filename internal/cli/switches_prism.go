@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+)
+
+// idleSwitches are those that tune only PRISM's internals, and cannot change an answer.
+func idleSwitches() switchGroup {
+	group := switchGroup{title: "Accepted for PRISM's sake, without effect"}
+	add := func(args, names string) {
+		for name := range strings.FieldsSeq(names) {
+			group.switches = append(group.switches, option{name, args, "", func([]string) error { return nil }})
+		}
+	}
+	add("X", `javamaxmem javastack javaparams cuddmaxmem cuddepsilon sbl sbmax gsl sorl gsmax sormax
+		ddextrastatevars ddextraactionvars sccmethod bsccmethod heuristic transientmethod`)
+	add("", `nocompact o1 o2 c1 c2 c3 exportordered ordered ddsanity extraddinfo extrareachinfo frontier bfs
+		noprerel nossdetect nobscc pmaxquotient pathviaautomata nodasimplify topological linprog lp explicitbuild
+		verbose v`)
+	return group
+}
+
+// missingFeatures lists PRISM's switches that would change an answer or write a file, and so are
+// refused rather than ignored. Each row is a feature followed by its switches.
+var missingFeatures = [][2]string{
+	{"simulation", "sim simpath simmethod simsamples simconf simwidth simapprox simmanual simvar simmaxrwd simpathlen"},
+	{"debugging of diagrams", "dddebug ddtrace ddtraceall ddtracefollowcopies dddebugwarnfatal dddebugwarnoff"},
+	{"distributions", "steadystate ss transient tr exportsteadystate exportss exporttransient exporttr importinitdist"},
+	{"import of explicit models", "importmodel importtrans importstates importlabels importstaterewards importtransrewards"},
+	{"this export", `exportmodel exporttrans exportstaterewards exporttransrewards exportrewards exportstates
+		exportlabels exportproplabels exportmatlab exportrows exporttransdot exporttransdotstates exportdot exportsccs
+		exportbsccs exportmecs exportprism exportprismconst exportvector exporttarget exportmodelprecision noexportheaders
+		exportmrmc exportunordered unordered exportmodeldotview exportiterations exportdigital`},
+	{"export of strategies", "exportstrat exportadv exportadvmdp"},
+	{"export of automata and products", "exportpropaut exportprodtrans exportprodstates exportprodvector"},
+	{"external LTL translators", "ltl2datool ltl2dasyntax"},
+	{"a choice of method for timed automata", "ptamethod aroptions"},
+	{"other modelling languages", "importpepa importprismpp"},
+	{"parametric models", `param paramprecision paramsplit parambisim paramfunction paramelimorder paramrandompoints
+		paramsubsumeregions paramdagmaxerror`},
+	{"multi-objective properties", "multimaxpoints paretoepsilon exportpareto"},
+	{"partially observable models", "importobs exportobs gridresolution"},
+	{"fast adaptive uniformisation", "fauepsilon faudelta fauarraythreshold fauintervals fauinitival"},
+	{"symmetry reduction; -bisim finds symmetries", "symm"},
+	{"keeping unreachable states", "noreach"},
+	{"refusing cycles without reward, which are handled correctly", "zerorewardcheck"},
+	{"settings files", "settings"},
+	{"the Java runtime", "ng javaversion"},
+	{"PRISM's own diagnostics", "keywords explicitbuildtest"},
+}
+
+// missingFeature returns the feature that a switch of PRISM's belongs to, or "".
+func missingFeature(name string) string {
+	for _, row := range missingFeatures {
+		if slices.Contains(strings.Fields(row[1]), name) {
+			return row[0]
+		}
+	}
+	return ""
+}

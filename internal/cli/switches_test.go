@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/refract-mc/refract/internal/check"
+)
+
+func TestSwitchesSetTheOptions(t *testing.T) {
+	for line, want := range map[string]check.Options{
+		"-m --ex":                    {Engine: check.Sparse},
+		"-h -bisim -maxmem 1.5GiB":   {Engine: check.Hybrid, Bisimulation: check.Always, MaxMemory: 3 << 29},
+		"-e 1e-9 -abs -maxiters 7":   {Epsilon: 1e-9, Absolute: true, MaxIters: 7},
+		"-omega 1.2 -bsor":           {Method: check.BackwardSeidel, Omega: 1.2},
+		"-omega 1.2 -gs":             {Method: check.GaussSeidel},
+		"-ii:upper -noprob1 -fair":   {Method: check.Power, NoPre: true, Fair: true},
+		"-nofixdl -exact -sbl 3 -o2": {KeepDeadlocks: true, Exact: true},
+	} {
+		c, err := parseSwitches(strings.Fields("model.pm " + line))
+		require.NoError(t, err)
+		require.Equal(t, want, c.options, line)
+		require.Equal(t, []string{"model.pm"}, c.files)
+	}
+}
+
+func TestEachSwitchHasOneMeaning(t *testing.T) {
+	seen := map[string]bool{}
+	for _, group := range switchGroups(new(config)) {
+		for _, o := range group.switches {
+			for name := range strings.FieldsSeq(o.names) {
+				require.False(t, seen[name], "-%s is in the table twice", name)
+				require.Empty(t, missingFeature(name), "-%s is both in the table and listed as missing", name)
+				seen[name] = true
+			}
+		}
+	}
+}
+
+func TestSplitOptions(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"out.txt": {"out.txt", ""}, "out:csv,matrix": {"out", "csv,matrix"},
+		`C:\out`: {`C:\out`, ""}, `C:\out:csv`: {`C:\out`, "csv"},
+	} {
+		path, options := splitOptions(text)
+		require.Equal(t, want, [2]string{path, options})
+	}
+}
+
+func TestPanicBecomesOneLine(t *testing.T) {
+	err := guard(func() error {
+		defer func() { panic(recover()) }() // as a package that catches only its own panics does
+		var none []error
+		return none[len(t.Name())]
+	})
+	require.Regexp(t, `^internal error, .*index out of range.* \(in cli.TestPanicBecomesOneLine.func1, line \d+\)$`, err.Error())
+}

@@ -1,0 +1,175 @@
+package regress
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/refract-mc/refract/internal/experiment"
+	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/timed"
+)
+
+// Runner runs cases.
+type Runner struct {
+	Program string
+	Timeout time.Duration // for one case; none if zero
+	// Outputs finds the words of a command line that name files to export. In a case these are the
+	// expected files, so the exports go elsewhere and are compared with them.
+	Outputs func(words []string) (indices []int)
+}
+
+// Run is a case with its outcomes.
+type Run struct {
+	Case
+	Outcomes []Outcome
+	Seconds  float64
+}
+
+// Outcome is the verdict on one result, on one exported file, or on a run that went wrong.
+type Outcome struct {
+	Name    string
+	Verdict report.Verdict
+	Reason  string
+	Record  *report.Record // nil unless it is about a result
+}
+
+// Run runs one case.
+func (r Runner) Run(ctx context.Context, c Case) Run {
+	run := Run{Case: c}
+	if err := r.execute(ctx, &run); err != nil {
+		run.Outcomes = append(run.Outcomes, Outcome{Name: "run", Verdict: report.Fail, Reason: err.Error()})
+	} else if len(run.Outcomes) == 0 {
+		run.Outcomes = []Outcome{{Name: "run", Verdict: report.Skipped}}
+	}
+	return run
+}
+
+func (r Runner) execute(ctx context.Context, run *Run) (err error) {
+	words := run.words()
+	var exports string
+	expected := map[string]string{} // the directory of the expected files, by that of the exported ones
+	for _, i := range r.Outputs(words) {
+		if strings.HasPrefix(words[i], outfile.Stdout) {
+			continue
+		}
+		if exports == "" {
+			if exports, err = os.MkdirTemp("", "refract-test-"); err != nil {
+				return err
+			}
+			defer os.RemoveAll(exports) //nolint:errcheck // it is in the temporary directory
+		}
+		dir, err := os.MkdirTemp(exports, "")
+		if err != nil {
+			return err
+		}
+		expected[dir] = filepath.Join(run.Dir, filepath.Dir(words[i]))
+		words[i] = filepath.Join(dir, filepath.Base(words[i]))
+	}
+
+	var records, log bytes.Buffer
+	usage, err := timed.Run(ctx, timed.Command{
+		Args: slices.Concat([]string{r.Program}, words, []string{"-testall", "-json"}),
+		Dir:  run.Dir, Timeout: r.Timeout, Stdout: &records, Stderr: &log,
+	})
+	if err != nil {
+		return err
+	}
+	run.Seconds = usage.Wall.Seconds()
+	for line := range bytes.Lines(records.Bytes()) {
+		record := new(report.Record)
+		if json.Unmarshal(line, record) != nil {
+			log.Write(line) // an error in the switches, which comes before -json takes effect
+		} else if record.Verdict != "" {
+			run.Outcomes = append(run.Outcomes, Outcome{title(record), record.Verdict, record.Reason, record})
+		}
+	}
+	judged := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Fail })
+	excused := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Skipped && o.Record.Error != "" })
+	switch code := usage.ExitCode; {
+	case usage.TimedOut:
+		return fmt.Errorf("no answer within %v", r.Timeout)
+	case crashed(log.String()) || code != 0 && !(code == 2 && judged) && !(code == 1 && excused):
+		return fmt.Errorf("%s (exit status %d)", complaint(log.String()), code)
+	}
+	var files []Outcome
+	for dir, want := range expected {
+		files = append(files, compareFiles(dir, want)...)
+	}
+	slices.SortFunc(files, func(a, b Outcome) int { return strings.Compare(a.Name, b.Name) })
+	run.Outcomes = append(run.Outcomes, files...)
+	return nil
+}
+
+// crashed recognises the Go runtime's last words, whose exit status is that of a failed test.
+func crashed(log string) bool {
+	return strings.Contains(log, "\npanic: ") || strings.Contains(log, "\nfatal error: ")
+}
+
+// complaint picks the line of a log that best explains a failure.
+func complaint(log string) string {
+	best := "the checker ended without a message"
+	for line := range strings.Lines(log) {
+		for _, prefix := range []string{"Error: ", "Assertion failed: ", "panic: ", "fatal error: "} {
+			if strings.HasPrefix(line, prefix) {
+				best = strings.TrimSpace(line)
+			}
+		}
+	}
+	return best
+}
+
+// title names a result within its case.
+func title(r *report.Record) string {
+	if len(r.Constants) == 0 {
+		return r.Property
+	}
+	return fmt.Sprintf("%s (%s)", r.Property, pointOf(r))
+}
+
+func pointOf(r *report.Record) (point experiment.Point) {
+	for _, name := range slices.Sorted(maps.Keys(r.Constants)) {
+		point = append(point, experiment.Setting{Name: name, Value: r.Constants[name]})
+	}
+	return point
+}
+
+// Describe lists the failures of a run, or all its outcomes.
+func (r Run) Describe(w io.Writer, all bool) {
+	for _, o := range r.Outcomes {
+		if o.Verdict == report.Fail {
+			fmt.Fprintf(w, "FAIL %s\n     %s\n     %s\n", r.Case, o.Name, o.Reason)
+		} else if all {
+			fmt.Fprintf(w, "%s %s: %s\n", o.Verdict, r.Case, o.Name)
+		}
+	}
+}
+
+// Total counts outcomes.
+type Total struct{ Passed, Failed, Skipped int }
+
+// Count adds up the outcomes of runs.
+func Count(runs []Run) (t Total) {
+	for _, run := range runs {
+		for _, o := range run.Outcomes {
+			switch o.Verdict {
+			case report.Pass:
+				t.Passed++
+			case report.Fail:
+				t.Failed++
+			default:
+				t.Skipped++
+			}
+		}
+	}
+	return t
+}

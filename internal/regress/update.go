@@ -1,0 +1,171 @@
+package regress
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/refract-mc/refract/internal/experiment"
+	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/syntax"
+)
+
+// Update records in the property files the results whose comments are missing or wrong, and counts
+// the failures that this mends. It leaves alone the comments that pass, and never records an error,
+// an estimate, or a result on which runs disagree.
+func Update(runs []Run, log io.Writer) (mended int, err error) {
+	type place struct {
+		file  string
+		index int
+		point string
+	}
+	var places []place
+	outcomes := map[place][]Outcome{}
+	for _, run := range runs {
+		for _, o := range run.Outcomes {
+			if o.Record != nil && run.Properties != "" {
+				p := place{filepath.Join(run.Dir, run.Properties), o.Record.Index, pointOf(o.Record).String()}
+				if outcomes[p] = append(outcomes[p], o); len(outcomes[p]) == 1 {
+					places = append(places, p)
+				}
+			}
+		}
+	}
+	updates := map[string][]*report.Record{}
+	for _, p := range places {
+		if record := consensus(outcomes[p]); record != nil {
+			updates[p.file] = append(updates[p.file], record)
+			mended += len(outcomes[p])
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(updates)) {
+		if err := updateFile(file, updates[file]); err != nil {
+			return 0, err
+		}
+		fmt.Fprintf(log, "Recorded %d in %s\n", len(updates[file]), file)
+	}
+	return mended, nil
+}
+
+// consensus returns the result to record for the outcomes of one property at one point, or nil.
+func consensus(outcomes []Outcome) *report.Record {
+	best := outcomes[0].Record
+	for _, o := range outcomes {
+		r := o.Record
+		x, y := experiment.Rational(r.Text), experiment.Rational(best.Text)
+		same := r.Text == best.Text
+		if x != nil && y != nil {
+			a, _ := x.Float64()
+			b, _ := y.Float64()
+			same = math.Abs(a-b) <= tolerance*math.Abs(b)
+		}
+		if o.Verdict != report.Fail || !r.Proved || !same {
+			return nil
+		}
+		if r.Exact {
+			best = r
+		}
+	}
+	return best
+}
+
+func updateFile(path string, records []*report.Record) error {
+	source, err := syntax.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	file, err := syntax.ParseProperties(source)
+	if err != nil {
+		return err
+	}
+	byIndex := map[int][]*report.Record{}
+	for _, r := range records {
+		if r.Index > len(file.Properties) || file.Properties[r.Index-1].String() != r.Property {
+			return fmt.Errorf("%s changed while it was being tested, and is left as it is", path)
+		}
+		byIndex[r.Index-1] = append(byIndex[r.Index-1], r)
+	}
+	newline := "\n"
+	if strings.Contains(source.Text, "\r\n") {
+		newline = "\r\n"
+	}
+	var text strings.Builder
+	done := 0
+	for _, i := range slices.Sorted(maps.Keys(byIndex)) {
+		start, end, fresh := commentSpan(source.Text, file.Properties[i])
+		block := source.Text[start:end]
+		for _, r := range byIndex[i] {
+			block = record(block, r, newline)
+		}
+		text.WriteString(source.Text[done:start])
+		if !fresh {
+			text.WriteString(newline)
+		}
+		text.WriteString(block)
+		done = end
+	}
+	text.WriteString(source.Text[done:])
+	return outfile.WriteBytes(path, nil, []byte(text.String()))
+}
+
+// commentSpan locates the comments before a property, which may be none, as whole lines.
+// fresh says that the span starts a line, and so that a comment can be put there.
+func commentSpan(text string, p *syntax.Property) (start, end int, fresh bool) {
+	lineStart := func(at int) int {
+		if i := strings.LastIndexByte(text[:at], '\n'); i >= 0 {
+			return i + 1
+		}
+		return len(text) - len(strings.TrimPrefix(text, "\ufeff"))
+	}
+	end = lineStart(p.Pos.Offset)
+	if strings.TrimSpace(text[end:p.Pos.Offset]) != "" { // it shares its line with what comes before
+		return p.Pos.Offset, p.Pos.Offset, false
+	}
+	if len(p.Comments) == 0 {
+		return end, end, true
+	}
+	start = len(strings.TrimRight(text[:end], " \t\r\n"))
+	end = start + strings.IndexByte(text[start:], '\n') + 1
+	for range len(p.Comments) - 1 {
+		start = lineStart(start) - 1
+	}
+	return lineStart(start), end, true
+}
+
+// record puts a result into a block of comments: in place of the value for exactly its constants,
+// or else as a line of its own, before any that is more general and would match first.
+func record(block string, r *report.Record, newline string) string {
+	value, at := r.Cell(), len(block)
+	if !r.Exact && r.Type == "double" && r.Low != r.High {
+		value = "~" + value // so that -exact does not take it for the exact value
+	}
+	for _, e := range expectations(block) {
+		agreeing, differing := 0, 0
+		for _, pair := range e.where {
+			if given, ok := r.Constants[pair[0]]; ok && sameConstant(given, pair[1]) {
+				agreeing++
+			} else if ok {
+				differing++
+			}
+		}
+		if differing > 0 {
+			continue
+		}
+		if agreeing == len(e.where) && agreeing == len(r.Constants) {
+			return block[:e.span[0]] + value + block[e.span[1]:]
+		}
+		at = strings.LastIndexByte(block[:e.start], '\n') + 1
+		break
+	}
+	return block[:at] + experiment.ResultComment(pointOf(r), value) + newline + block[at:]
+}
+
+func sameConstant(a, b string) bool {
+	x, y := experiment.Rational(a), experiment.Rational(b)
+	return a == b || x != nil && y != nil && x.Cmp(y) == 0
+}

@@ -1,0 +1,121 @@
+// Package report turns the result of a check into what users see: its spelling in the log and in
+// tables, and the record that -json prints.
+//
+// The record is a public format, described in docs/ci.md. Fields may be added to it; any other
+// change needs a new Version.
+package report
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"strings"
+
+	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/numfmt"
+)
+
+// Version is that of the Record format.
+const Version = 1
+
+// Record is the outcome of checking one property at one setting of the constants.
+type Record struct {
+	Version   int               `json:"version"`
+	Model     string            `json:"model"`
+	Index     int               `json:"index"` // of the property in its file, from 1
+	Name      string            `json:"name,omitempty"`
+	Property  string            `json:"property"`
+	Constants map[string]string `json:"constants"`
+
+	Type   string `json:"type"`            // bool, int, double, range or error
+	Value  any    `json:"value,omitempty"` // a bool, a number, or the two ends of a range
+	Text   string `json:"text,omitempty"`  // the value as the log spells it
+	Low    any    `json:"low,omitempty"`
+	High   any    `json:"high,omitempty"`
+	Proved bool   `json:"proved"`
+	Exact  bool   `json:"exact,omitempty"` // Text is the value itself, in rational arithmetic
+	Error  string `json:"error,omitempty"`
+
+	Verdict Verdict `json:"verdict,omitempty"`
+	Reason  string  `json:"reason,omitempty"`
+
+	States       *big.Int `json:"states,omitempty"`
+	Initial      *big.Int `json:"initial,omitempty"`
+	Transitions  *big.Int `json:"transitions,omitempty"`
+	Choices      *big.Int `json:"choices,omitempty"`
+	Engine       string   `json:"engine,omitempty"`
+	BuildSeconds float64  `json:"build_seconds"`
+	CheckSeconds float64  `json:"check_seconds"`
+}
+
+// Verdict says how a result compares with its RESULT comment.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass    Verdict = "pass"
+	Fail    Verdict = "fail"
+	Skipped Verdict = "skipped"
+)
+
+// Line spells a verdict for the log.
+func (v Verdict) Line(reason string) string {
+	switch v {
+	case Pass:
+		return "PASS"
+	case Fail:
+		return "FAIL: " + reason
+	}
+	return "NOT TESTED"
+}
+
+// SetSize records the size of the model.
+func (r *Record) SetSize(s check.Stats) {
+	r.States, r.Initial, r.Transitions, r.Choices = s.States, s.Initial, s.Transitions, s.Choices
+}
+
+// SetResult records a result, and returns the note on its accuracy that follows it in the log.
+func (r *Record) SetResult(result *check.Result, options check.Options, proved bool) (note string) {
+	shown := spell(result.Value, options, proved)
+	r.Type, r.Value, r.Text, r.Engine, r.Proved = shown.kind, shown.value, shown.text, result.Engine, proved
+	r.Exact = options.Exact && result.Value.Exact != nil
+	if shown.kind != "bool" {
+		r.Low, r.High = number(result.Value.Low), number(result.Value.High)
+	}
+	if result.Upper == nil {
+		return shown.note
+	}
+	upper := spell(*result.Upper, options, proved)
+	r.Type, r.Value, r.High = "range", []any{shown.value, upper.value}, number(result.Upper.High)
+	r.Text = "[" + shown.text + "," + upper.text + "]"
+	if slack := max(shown.slack, upper.slack); slack > 0 {
+		return "(each end +/- " + numfmt.Double(slack) + " proved)"
+	}
+	return ""
+}
+
+// SetError records a failure, with the bounds that were reached before it.
+func (r *Record) SetError(err error) {
+	r.Type, r.Error = "error", err.Error()
+	if unproved, ok := errors.AsType[*check.UnprovedError](err); ok {
+		r.Low, r.High = number(unproved.Low), number(unproved.High)
+	}
+}
+
+// Cell spells the outcome for a table.
+func (r *Record) Cell() string {
+	if r.Type == "error" {
+		return "Error: " + r.Error
+	}
+	return strings.TrimSuffix(r.Text, ".0")
+}
+
+// number stands for x in JSON, which has only strings for the numbers that are not finite.
+func number(x float64) any {
+	if !finite(x) {
+		return numfmt.Double(x)
+	}
+	return x
+}
+
+func finite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }

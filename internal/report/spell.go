@@ -1,0 +1,65 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"strconv"
+
+	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/numfmt"
+)
+
+// spelling is one value as it is shown.
+type spelling struct {
+	kind  string
+	value any // for JSON
+	text  string
+	note  string
+	slack float64 // the proved absolute error of text
+}
+
+func spell(v check.Value, options check.Options, proved bool) spelling {
+	s := spelling{kind: "double", value: number(v.Float), text: numfmt.Double(v.Float)}
+	if options.Exact {
+		s.note = "(exact)"
+	}
+	switch {
+	case v.Type == model.Bool:
+		s.kind, s.value, s.text = "bool", v.Float != 0, strconv.FormatBool(v.Float != 0)
+	case v.Type == model.Int && v.Exact != nil && v.Exact.IsInt():
+		s.kind, s.value, s.text = "int", json.Number(v.Exact.RatString()), v.Exact.RatString()
+	case v.Type == model.Int && v.Low == v.High && finite(v.Float):
+		s.kind, s.text = "int", strconv.FormatFloat(v.Float+0, 'f', 0, 64)
+	case !finite(v.Float):
+	case options.Exact && v.Exact != nil:
+		s.text, s.note = v.Exact.RatString(), "(exact) ("+approximate(v.Exact)+")"
+	case !proved && v.Low < v.High:
+		s.note = fmt.Sprintf("(estimated; confidence interval [%s,%s])", numfmt.Double(v.Low), numfmt.Double(v.High))
+	case !proved:
+		s.note = "(estimated)"
+	case v.Low == v.High:
+		s.note = "(exact floating point)"
+	case !finite(v.Low) || !finite(v.High):
+		s.note = fmt.Sprintf("(proved to lie in [%s,%s])", numfmt.Double(v.Low), numfmt.Double(v.High))
+	default:
+		epsilon := cmp.Or(options.Epsilon, 1e-6)
+		b := numfmt.Shorten(v.Float, v.Low, v.High, func(b numfmt.Bounded) bool {
+			return b.Relative <= epsilon || options.Absolute && b.Absolute <= epsilon
+		})
+		s.value, s.text, s.note, s.slack = b.Value, numfmt.Double(b.Value), b.Note(), b.Absolute
+	}
+	return s
+}
+
+// approximate spells x as a double, marked with ~ unless the spelling is x itself.
+func approximate(x *big.Rat) string {
+	nearest, _ := x.Float64()
+	text := numfmt.Double(nearest)
+	if y, ok := new(big.Rat).SetString(text); ok && y.Cmp(x) == 0 {
+		return text
+	}
+	return "~" + text
+}
