@@ -161,8 +161,7 @@ func (f *benchFlags) checkOutputs(inputs []string) error {
 func (f *benchFlags) write(stdout io.Writer, tables []bench.Table, charts []chart.Chart) error {
 	var errs []error
 	if f.csv != outfile.Stdout && f.html != outfile.Stdout {
-		file, isFile := stdout.(*os.File)
-		colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""
+		colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
 		errs = append(errs, bench.WriteText(stdout, tables, colour))
 	}
 	if f.csv != "" {

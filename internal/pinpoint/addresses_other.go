@@ -1,0 +1,5 @@
+//go:build !linux
+
+package pinpoint
+
+func fixAddresses() (restore func()) { return func() {} }
