@@ -21,7 +21,7 @@ number that it prints. Switches take one dash or two, and may stand anywhere.`
 	usageExamples = `refract example die                          # writes die.pm and die.pm.props
 refract die.pm die.pm.props                  # checks every property in the file
 refract die.pm -pf 'P=? [ F face=6 ]'        # checks one
-refract gambler.pm gambler.pm.props -const p=0.3:0.02:0.7 -prop rich -plot rich.svg
+refract gambler.pm gambler.pm.props -const p=0.3:0.02:0.7 -prop wins -plot wins.svg
 refract test .                               # compares with the // RESULT: comments`
 
 	exitCodes = `0    success, even if a property is false
