@@ -126,10 +126,10 @@ func (ev *evaluation) solve(t *task, algebra *mtbdd.Algebra) (*outcome, error) {
 			return &outcome{classes: *t.classes, values: t.sys.Manager.Zero()}, nil
 		}
 	}
+	siblings := ev.sweep.join(ev, t) // first, since it may extend the horizon that slice relies on
 	if err := ev.slice(t); err != nil {
 		return nil, err
 	}
-	siblings := ev.sweep.join(ev, t)
 	o, err := ev.reduceAndRun(t)
 	if o != nil && t.classes != nil {
 		o.classes = *t.classes
