@@ -32,7 +32,7 @@ func (e *Engine) Average(run *solve.Run, job solve.Averages[Bits, []float64]) (s
 		for _, s := range members {
 			job.X[s] = gain
 		}
-		worst = solve.Accuracy{Rel: max(worst.Rel, accuracy.Rel), Abs: max(worst.Abs, accuracy.Abs)}
+		worst = worst.Or(accuracy)
 		if err != nil && !job.Connected {
 			return solve.Unproved, err
 		} else if err != nil {

@@ -2,9 +2,15 @@ package sparse
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/refract-mc/refract/internal/kernel"
 )
+
+// wordGrain is the number of words of a set that one task handles.
+const wordGrain = 256
 
 // Bits is a set of states or of rows. Bits past the last element are zero.
 type Bits []uint64
@@ -67,4 +73,35 @@ func (b Bits) merge(other Bits, op func(x, y uint64) uint64) Bits {
 		result[i] = op(b[i], other[i])
 	}
 	return result
+}
+
+// first returns the least element, or 0 if there is none.
+func (b Bits) first() uint32 {
+	for i := range b.All() {
+		return i
+	}
+	return 0
+}
+
+// filter returns the elements that pass a test, which runs on all cores.
+func filter(set Bits, keep func(uint32) bool) Bits {
+	kept := make(Bits, len(set))
+	kernel.For(len(set), wordGrain, func(lo, hi int) {
+		for i := range set.within(lo, hi) {
+			if keep(i) {
+				kept.Add(i)
+			}
+		}
+	})
+	return kept
+}
+
+// greatest returns the maximum of 0 and of a function over a set. It runs on all cores.
+func greatest(set Bits, f func(uint32) float64) float64 {
+	return kernel.Reduce(len(set), wordGrain, func(lo, hi int) (most float64) {
+		for i := range set.within(lo, hi) {
+			most = max(most, f(i))
+		}
+		return most
+	}, math.Max)
 }

@@ -82,6 +82,13 @@ type size struct {
 // build returns the system of a component. If searched, members are in the order of Components.
 func (b *builder) build(members []uint32, searched bool) *system {
 	b.arrange(members, searched)
+	sys := b.copyOut(members)
+	sys.partition()
+	return sys
+}
+
+// copyOut returns the system of some states, in their given order.
+func (b *builder) copyOut(members []uint32) *system {
 	starts := b.number(members)
 	n := len(starts) - 1
 	group := func(i int) []uint32 { return members[starts[i]:starts[i+1]] }
@@ -114,7 +121,6 @@ func (b *builder) build(members []uint32, searched bool) *system {
 			b.fill(sys, &at, uint32(i), group(i))
 		}
 	})
-	sys.partition()
 	return sys
 }
 
@@ -168,10 +174,10 @@ func (b *builder) measure(sum *size, self uint32, group []uint32) {
 			sum.rows++
 			sum.terms = max(sum.terms, b.Rows[r+1]-b.Rows[r])
 			for _, t := range b.Successors(r) {
-				if col := b.local[t]; col == outside {
-					sum.inherited = max(sum.inherited, b.errs[t])
-				} else if col != self || b.keepLoops {
+				if col := b.local[t]; col != outside && (col != self || b.keepLoops) {
 					sum.entries++
+				} else if col == outside && b.errs != nil {
+					sum.inherited = max(sum.inherited, b.errs[t])
 				}
 			}
 		}

@@ -1,10 +1,6 @@
 package sparse
 
-import (
-	"slices"
-
-	"github.com/refract-mc/refract/internal/kernel"
-)
+import "slices"
 
 // Graph is the set algebra of a matrix, whose choices are its non-empty rows. It ignores the weights.
 type Graph struct {
@@ -16,9 +12,6 @@ type Graph struct {
 
 // NewGraph returns the graph of a matrix.
 func NewGraph(m *Matrix) *Graph { return &Graph{Matrix: m} }
-
-// wordGrain is the number of words of a set that one task handles.
-const wordGrain = 256
 
 // Universe implements graph.Algebra.
 func (g *Graph) Universe() Bits { return FullBits(g.States()) }
@@ -80,19 +73,6 @@ func (g *Graph) Staying(of, in Bits) Bits {
 		}
 		return true
 	})
-}
-
-// filter returns the elements that pass a test, which runs on all cores.
-func filter(set Bits, keep func(uint32) bool) Bits {
-	kept := make(Bits, len(set))
-	kernel.For(len(set), wordGrain, func(lo, hi int) {
-		for i := range set.within(lo, hi) {
-			if keep(i) {
-				kept.Add(i)
-			}
-		}
-	})
-	return kept
 }
 
 // Backward implements graph.Algebra.

@@ -1,6 +1,10 @@
 package sparse
 
-import "math"
+import (
+	"math"
+
+	"github.com/refract-mc/refract/internal/solve"
+)
 
 // Matrix is a transition matrix in compressed rows. Sweeps are bound by memory, so an
 // entry takes six bytes: a 32-bit column and a 16-bit code for its weight.
@@ -65,4 +69,21 @@ func (m *Matrix) Compress() {
 		codes[entry] = code
 	}
 	m.Codes, m.Weights = codes, dictionary
+}
+
+// total returns the sum of a row's weights.
+func (m *Matrix) total(row uint32) (sum float64) {
+	for i := m.Rows[row]; i < m.Rows[row+1]; i++ {
+		sum += m.Weight(i)
+	}
+	return sum
+}
+
+// rounding bounds the relative error of multiplying any row with non-negative values.
+func (m *Matrix) rounding() float64 {
+	var terms uint32
+	for r, end := range m.Rows[1:] {
+		terms = max(terms, end-m.Rows[r])
+	}
+	return solve.Rounding(int(terms))
 }

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/refract-mc/refract/internal/kernel"
@@ -11,79 +12,54 @@ import (
 type stepper struct {
 	solve.Arrays
 	product
-	active, focus Bits
-	spans         []span    // the active states
-	stays         []float64 // in continuous time, each state's probability of staying
-	rate          float64
-	rounding      float64
-	first         uint32 // of the focus
+	spans    []span    // the active states
+	stays    []float64 // in continuous time, each state's probability of staying
+	rate     float64
+	rounding float64
+	first    uint32 // of the focus
 }
 
 // span is a range of states.
 type span struct{ lo, hi uint32 }
 
-// Evolve implements solve.Engine.
-func (e *Engine) Evolve(run *solve.Run, job solve.Evolution[Bits, []float64]) (solve.Accuracy, error) {
-	e.dropIndex()
-	s := e.newStepper(job)
-	x := job.X
-	if s.rate > 0 && job.Rewards != nil {
-		for state := range s.active.All() {
-			x[state] = (*job.Rewards)[state]
-		}
-	}
-	return solve.Transient(run, s, job, x)
-}
-
-func (e *Engine) newStepper(job solve.Evolution[Bits, []float64]) *stepper {
-	s := &stepper{active: e.Owners(e.Choices(job.Active)), focus: job.Focus}
+// newStepper returns the stepper of a job, whose fastest state is left at the given rate.
+func (e *Engine) newStepper(job evolution, fastest float64) *stepper {
+	s := &stepper{first: job.Focus.first(), rounding: e.rounding()}
 	s.product = product{Matrix: e.Matrix, aim: job.Aim, scales: make([]float64, len(e.Rows)-1)}
-	for s.first = range job.Focus.All() {
-		break
-	}
-	for state := range s.active.All() {
+	for state := range job.Active.All() {
 		if last := len(s.spans) - 1; last >= 0 && s.spans[last].hi == state && state%stateGrain != 0 {
 			s.spans[last].hi++
 		} else {
 			s.spans = append(s.spans, span{state, state + 1})
 		}
 	}
-
-	continuous := e.continuous && !job.Jumps
-	// A self-loop means nothing in continuous time, but would raise the rate.
-	if continuous && !e.IsEmpty(filter(s.active, func(r uint32) bool { return slices.Contains(e.Successors(r), r) })) {
-		loopless := e.withoutEntries(func(row, entry uint32) bool { return e.Cols[entry] == row })
-		s.Matrix = &loopless
-	}
-	totals := s.scales
-	terms := kernel.Reduce(len(totals), stateGrain, func(lo, hi int) (terms uint32) {
-		for r := lo; r < hi; r++ {
-			for i := s.Rows[r]; i < s.Rows[r+1]; i++ {
-				totals[r] += s.Weight(i)
-			}
-			terms = max(terms, s.Rows[r+1]-s.Rows[r])
-		}
-		return terms
-	}, func(a, b uint32) uint32 { return max(a, b) })
-	s.rounding = solve.Rounding(int(terms))
-
-	if !continuous {
-		s.Zip(s.scales, func(total, _ float64) float64 { return 1 / total }, totals, totals)
+	if !e.continuous || job.Jumps {
+		eachIndex(s.scales, func(row uint32) float64 { return 1 / e.total(row) })
 		if job.Rewards != nil {
 			s.rhs = *job.Rewards
 		}
 		return s
 	}
-	for state := range s.active.All() {
-		s.rate = max(s.rate, totals[state]*solve.RateMargin)
+
+	// A self-loop means nothing in continuous time, but would raise the rate.
+	if !e.IsEmpty(filter(job.Active, func(r uint32) bool { return slices.Contains(e.Successors(r), r) })) {
+		loopless := e.withoutEntries(func(row, entry uint32) bool { return e.Cols[entry] == row })
+		s.Matrix = &loopless
 	}
-	if s.rate == 0 {
-		s.rate = 1 / max(job.Time, 1)
-	}
-	s.stays = make([]float64, len(totals))
-	s.Zip(s.stays, func(total, _ float64) float64 { return 1 - total/s.rate }, totals, totals)
+	s.rate = cmp.Or(fastest*solve.RateMargin, 1/max(job.Time, 1))
+	s.stays = make([]float64, len(s.scales))
+	eachIndex(s.stays, func(state uint32) float64 { return 1 - e.leaving(state)/s.rate })
 	kernel.Fill(s.scales, 1/s.rate)
 	return s
+}
+
+// eachIndex sets every entry of a vector to a function of its index, on all cores.
+func eachIndex(x []float64, f func(uint32) float64) {
+	kernel.For(len(x), stateGrain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			x[i] = f(uint32(i))
+		}
+	})
 }
 
 // Step implements solve.Stepper.

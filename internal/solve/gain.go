@@ -55,7 +55,7 @@ func (g *gainer[V]) prove() bool {
 	g.high = min(g.high, g.op.Max(first, states, states))
 	g.rates(states, -1)
 	g.low = max(g.low, -g.op.Max(negated, states, states))
-	g.run.report("iteration %d: long-run value between %.7g and %.7g", g.run.Sweeps, g.low, g.high)
+	g.run.Report("iteration %d: long-run value between %.7g and %.7g", g.run.Sweeps, g.low, g.high)
 	return g.spread() <= g.run.Epsilon
 }
 

@@ -36,7 +36,7 @@ func Iterate[V any](run *Run, op Operator[V], x, rhs, scale V, tolerance float64
 		if run.Sweeps >= deadline {
 			return ErrStalled
 		}
-		run.report("iteration %d: relative change %.1e, aiming at %.1e", run.Sweeps, change, tolerance)
+		run.Report("iteration %d: relative change %.1e, aiming at %.1e", run.Sweeps, change, tolerance)
 
 		// A Krylov iteration costs about three sweeps, so quick convergence is left alone.
 		remaining := float64(batch) * math.Log(tolerance/change) / math.Log(change/previous)

@@ -93,7 +93,7 @@ func (k *krylov) solve(e, r []float64) (gained bool, err error) {
 		if norm < best {
 			best, bestAt = norm, step
 		}
-		k.run.report("iteration %d: residual reduced to %.1e", k.run.Sweeps, math.Sqrt(best/start))
+		k.run.Report("iteration %d: residual reduced to %.1e", k.run.Sweeps, math.Sqrt(best/start))
 		beta := rho / previous * (alpha / omega)
 		// Norms are squared. Past these limits the recurrences have lost touch with the true residual.
 		if !finite(beta) || norm < 1e-28*start || norm > 1e20*start || step > 2*bestAt+200 {

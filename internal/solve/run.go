@@ -41,6 +41,9 @@ func (a Accuracy) Then(b Accuracy) Accuracy {
 	return Accuracy{Rel: a.Rel + b.Rel + a.Rel*b.Rel, Abs: a.Abs + b.Abs*(1+a.Rel)}
 }
 
+// Or returns the accuracy of a value that has either of two.
+func (a Accuracy) Or(b Accuracy) Accuracy { return Accuracy{max(a.Rel, b.Rel), max(a.Abs, b.Abs)} }
+
 // Method names a way to guess. The proof is the same for all.
 type Method uint8
 
@@ -105,7 +108,8 @@ func (r *Run) deadline() int {
 	return r.Sweeps + r.Patience
 }
 
-func (r *Run) report(format string, args ...any) {
+// Report describes the progress made.
+func (r *Run) Report(format string, args ...any) {
 	if r.Progress != nil {
 		r.Progress(format, args...)
 	}

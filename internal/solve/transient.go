@@ -39,7 +39,7 @@ func (t *transient[S, V]) step(total float64) error {
 	if int(t.steps)%16 != 0 {
 		return nil
 	}
-	t.run.report("step %.0f of at most %.0f", t.steps, total)
+	t.run.Report("step %.0f of at most %.0f", t.steps, total)
 	if t.rounding() > t.run.Epsilon {
 		return ErrStalled
 	}

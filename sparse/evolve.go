@@ -1,0 +1,126 @@
+package sparse
+
+import (
+	"math"
+
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/solve"
+)
+
+type evolution = solve.Evolution[Bits, []float64]
+
+// fewSteps is the number of steps up to which no preparation pays.
+const fewSteps = 32
+
+// Evolve implements solve.Engine. Where it can, it avoids taking every step in every state.
+func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
+	e.dropIndex()
+	job.Active = e.Owners(e.Choices(job.Active))
+	continuous := e.continuous && !job.Jumps
+	rate, steps := 0.0, job.Time
+	if continuous {
+		rate = e.fastest(job.Active)
+		steps *= rate
+	}
+	switch {
+	case job.Aim == graph.Chain && e.squaringPays(job, steps):
+		return e.square(run, job, 2*rate)
+	case job.Series == nil || steps <= fewSteps && !continuous:
+	case !continuous:
+		return e.cone(run, job)
+	case rate > 0:
+		if accuracy, done, err := e.forward(run, job, rate); done {
+			return accuracy, err
+		}
+	}
+	s := e.newStepper(job, rate)
+	if continuous && job.Rewards != nil {
+		for state := range job.Active.All() {
+			job.X[state] = (*job.Rewards)[state]
+		}
+	}
+	return solve.Transient(run, s, job, job.X)
+}
+
+// leaving returns the weight that leads from a state of a chain to others.
+func (m *Matrix) leaving(state uint32) (sum float64) {
+	for i := m.Rows[state]; i < m.Rows[state+1]; i++ {
+		if m.Cols[i] != state {
+			sum += m.Weight(i)
+		}
+	}
+	return sum
+}
+
+// fastest returns the greatest rate at which one of some states is left.
+func (e *Engine) fastest(states Bits) float64 {
+	return greatest(states, e.leaving)
+}
+
+// squaringPays compares the costs of squaring and of stepping. Stepping may
+// also end early, so a larger chain is squared only where it might never end.
+func (e *Engine) squaringPays(job evolution, steps float64) bool {
+	n, passes := float64(job.Active.Count()+2), 1.0
+	if job.Series != nil {
+		passes = float64(len(job.Series.Times))
+	}
+	squaring := passes * (n*n*n*math.Log2(steps+1)/8 + 200*n*n + 1e5)
+	return squaring < steps*float64(100+len(e.Cols)) && (n <= 200 || n <= 1500 && steps > 1e7)
+}
+
+// square solves a small chain by repeated squaring. The states that do not move
+// become two: one with their greatest value, and one with 0.
+func (e *Engine) square(run *solve.Run, job evolution, rate float64) (solve.Accuracy, error) {
+	members := job.Active.list()
+	n := len(members)
+	local := make(map[uint32]int, n)
+	chain, x, rewards := solve.NewDense(n+2), make([]float64, n+2), make([]float64, n+2)
+	for i, s := range members {
+		local[s], x[i] = i, job.X[s]
+		if job.Rewards != nil {
+			rewards[i] = (*job.Rewards)[s]
+		}
+	}
+	top := greatest(e.Diff(e.Universe(), job.Active), func(s uint32) float64 { return job.X[s] })
+	x[n], chain[n][n], chain[n+1][n+1] = top, 1, 1
+
+	for i, s := range members {
+		row, total := chain[i], rate
+		if rate > 0 {
+			row[i] = 1 - e.leaving(s)/rate
+		} else {
+			total = e.total(s)
+		}
+		for entry := e.Rows[s]; entry < e.Rows[s+1]; entry++ {
+			t, p := e.Cols[entry], e.Weight(entry)/total
+			switch j, moves := local[t]; {
+			case t == s && rate > 0:
+			case moves:
+				row[j] += p
+			case top == 0:
+				row[n+1] += p
+			default:
+				row[n] += p * (job.X[t] / top)
+				row[n+1] += p * ((top - job.X[t]) / top)
+			}
+		}
+	}
+
+	rounding := e.rounding()
+	if job.Series == nil {
+		values, accuracy, err := solve.Square(run, chain, rounding, rewards, x, rate, job.Time)
+		for i, s := range members {
+			job.X[s] = values[i]
+		}
+		return accuracy, err
+	}
+	var worst solve.Accuracy
+	for i, time := range job.Series.Times {
+		values, accuracy, err := solve.Square(run, chain, rounding, rewards, x, rate, time)
+		if err != nil {
+			return accuracy, err
+		}
+		job.Series.Values[i], worst = values[local[job.Focus.first()]], worst.Or(accuracy)
+	}
+	return worst, nil
+}
