@@ -59,16 +59,19 @@ func check(ctx context.Context, system System, logs []Log, options Options, poli
 func (c *checker) decide(result *Result) error {
 	method := c.options.Method
 	var undecided error // why Pass is not ruled out
-	if method == Accept || !c.options.SettleForWeak {
+	if (method == Accept || !c.options.SettleForWeak) && c.system.Balanced(c.logs) {
 		complete, err := c.find(c.rulesOf(Accept))
 		switch {
 		case complete != nil:
 			c.record(result, Pass, complete)
 			return nil
-		case method == Accept || err != nil && !errors.Is(err, ErrLimit):
+		case err != nil && !errors.Is(err, ErrLimit):
 			return err
 		}
 		undecided = err
+	}
+	if method == Accept {
+		return undecided
 	}
 	partial, err := c.findPartial()
 	switch {

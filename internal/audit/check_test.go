@@ -92,7 +92,7 @@ func TestDeviations(t *testing.T) {
 	}{
 		{shop, audit.Exact, "[bank] bank?charge.bank?charge", "[bank] 1 [bank!paid bank!declined] alone"},
 		{shop, audit.Exact, example(t, "shop-bad.htf"), "[customer] 1 [customer?sorry]"},
-		{shop, audit.Accept, "{[customer] customer!order; [shop] shop?order}", "[shop] 1 [shop!charge]"},
+		{shop, audit.Accept, "{[customer] customer!order; [shop] shop?order}", "[customer] 1 [customer?goods customer?sorry]"},
 		{link, audit.Exact, "[sender] send.timeout.give_up", "[sender] 2 [send] alone"},
 		{link, audit.Exact, "{[sender] send.ack; [channel] send.timeout}", "[sender] 1 [timeout]"},
 		{link, audit.Exact, "[receiver] deliver.explode", "[receiver] 1 [store] alone"},
@@ -155,6 +155,8 @@ func longRuns(t testing.TB, actions int) []longRun {
 	add("link", parseModules(t, example(t, "link.prism")), actions)
 	add("pipeline", parseInteraction(t, declarations+"loopW(alt(seq(a--m->b, b--m->c), seq(a--n->b, b--n->c)))"), actions/4)
 	add("independent", parseInteraction(t, declarations+"par(loopH(alt(a--m->b, a--n->b)), loopP(c--x->d))"), actions/4)
+	add("ambiguous", parseInteraction(t, declarations+"loopP(alt(a--m->b, a--m->c))"), actions/2)
+	add("merging", parseInteraction(t, declarations+"par(loopW(alt(a--m->b, c--m->b)), loopH(alt(b--x->d, b--y->a)))"), actions/4)
 	return runs
 }
 
@@ -178,6 +180,17 @@ func TestWorkIsLinearInTheLogs(t *testing.T) {
 		assert.Equal(t, audit.Fail, spoilt.Verdict, run.name)
 		assert.Less(t, spoilt.Nodes, 12*actions, run.name)
 	}
+}
+
+func TestADeviationThatNoLogShowsAloneTakesLinearWork(t *testing.T) {
+	const rounds = 1000
+	system := parseInteraction(t, declarations+"loopW(alt(seq(a--m->b, b--m->c), seq(a--n->b, b--n->c)))")
+	repeat := func(text string) string { return strings.Repeat(text+".", rounds) }
+	logs := fmt.Sprintf("{[a] %sa!m; [b] %sb?m.b!m; [c] %sc?n}", repeat("a!m.a!n"), repeat("b?m.b!m.b?n.b!n"), repeat("c?m.c?n"))
+	result := check(t, system, readLogs(t, system, logs), audit.Options{})
+	require.Equal(t, audit.Fail, result.Verdict)
+	assert.Equal(t, []int{2, 2 * rounds}, []int{result.Deviation.Log, result.Deviation.Entry})
+	assert.Less(t, result.Nodes, 8*8*rounds)
 }
 
 // A log shared by sender and receiver can force thousands of messages to be pending.

@@ -142,19 +142,21 @@ func (s *search) suspect(n node, states []State, log int) (suspicion, []Action, 
 		}
 		return label.Actors&members != 0, s.unseen && label.Actors&live == 0
 	})
+	alone, errAlone := s.offersAlone(states, members)
+	err = errors.Join(err, errAlone)
 	if members&live == 0 {
-		mayStop := func(state State) bool { return s.system.Final(s.system.Hide(state, s.alphabet.Everyone()&^members)) }
 		switch {
-		case s.unseen || len(allowed) == 0:
+		case s.unseen:
 			return blameless, allowed, err
-		case slices.ContainsFunc(states, mayStop):
+		case !slices.ContainsFunc(states, func(state State) bool { return s.system.Needs(state)&members == 0 }):
+			return mustGoOn, alone, err
+		case len(allowed) > 0:
 			return mayGoOn, allowed, err
 		}
-		return mustGoOn, allowed, err
+		return blameless, nil, err
 	}
 	next := s.head(n, log).Action
-	alone, errAlone := s.offersAlone(states, members)
-	if err = errors.Join(err, errAlone); !slices.Contains(alone, next) {
+	if !slices.Contains(alone, next) {
 		return wrong, alone, err
 	}
 	if i := slices.Index(allowed, next); i >= 0 {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -12,6 +13,7 @@ type edge struct {
 	next     State
 	size     uint32
 	debt     uint32 // at next
+	crowded  bool
 }
 
 // loopBudget limits the loop iterations that unobserved steps may start. Each such
@@ -42,6 +44,9 @@ func (b loopBudget) charge(debt int, step Step, observed bool) uint32 {
 
 // expand appends the edges of a node to s.edges, with the most promising last.
 func (s *search) expand(n node, live Set, left int) error {
+	if s.goal == completeRun && s.system.Needs(n.state())&^live != 0 {
+		return nil
+	}
 	steps, err := s.system.Steps(n.state())
 	if err != nil {
 		return err
@@ -100,7 +105,8 @@ func (s *search) addEdges(n node, live Set, step Step) error {
 		consumes := must | some
 		// An iteration in which nothing can be observed explains nothing.
 		if consumes != 0 || step.Starts == 0 || step.Started&live != 0 {
-			s.edges = append(s.edges, edge{consumes, step.Label, step.Next, step.Size, s.loops.charge(n.debt(), step, consumes != 0)})
+			debt := s.loops.charge(n.debt(), step, consumes != 0)
+			s.edges = append(s.edges, edge{consumes, step.Label, step.Next, step.Size, debt, step.Crowded})
 		}
 		if some == 0 {
 			return nil
@@ -146,11 +152,22 @@ func (s *search) persistent(n node, live Set, edges []edge) []edge {
 		}
 	}
 	if s.unseen {
-		for i := range (s.alphabet.Everyone() &^ live).All() {
+		for i := range (s.system.Needs(n.state()) &^ live).All() {
 			consider(s.system.Leads(n.state(), Only(i), AnyAction))
 		}
 	}
-	return slices.DeleteFunc(edges, func(e edge) bool { return s.alphabet.Labels[e.label].Actors&leaders == 0 })
+	leading := func(e edge) bool { return s.alphabet.Labels[e.label].Actors&leaders != 0 }
+	// If that leaves a guess, or one log has run far ahead, the observed steps that clear
+	// what is pending stay too. Else states grow, and a wrong guess shows much too late.
+	least, urgent := uint32(math.MaxUint32), fewest > 1
+	for _, e := range edges {
+		if leading(e) {
+			least, urgent = min(least, e.size), urgent || e.crowded
+		}
+	}
+	return slices.DeleteFunc(edges, func(e edge) bool {
+		return !leading(e) && (!urgent || e.consumes == 0 || e.size >= least)
+	})
 }
 
 // allAwait reports whether an action is next in the logs of all the given subsystems.

@@ -81,9 +81,10 @@ type State uint32
 
 // Step is a transition.
 type Step struct {
-	Label uint32 // index into Alphabet.Labels
-	Next  State
-	Size  uint32 // of Next; the search prefers small states, which have little pending
+	Label   uint32 // index into Alphabet.Labels
+	Next    State
+	Size    uint32 // of Next; the search prefers small states, which have little pending
+	Crowded bool   // Next is much larger than the model
 
 	Starts  uint8 // how many loop iterations begin with this step
 	Spawns  uint8 // how many of those may overlap with later ones, and so pile up
@@ -101,6 +102,13 @@ type System interface {
 	// Final reports whether a complete run may end in a state.
 	Final(State) bool
 
+	// Needs returns subsystems that act in every complete run from a state.
+	Needs(State) Set
+
+	// Balanced returns false only if no complete run has each action as often as the
+	// logs do. It refutes by counting what a search would take long to.
+	Balanced([]Log) bool
+
 	// Hide returns a state that allows the other subsystems at least what the given
 	// state allows them, and knows as little as it can about the hidden ones.
 	Hide(s State, hidden Set) State
@@ -109,7 +117,7 @@ type System interface {
 	// That is: take any complete run from s in which the given action is the next one
 	// of the group and of all the returned subsystems. Then the first step in which
 	// one of the latter takes part can be moved to the front. The result may always be
-	// empty. For AnyAction it is empty unless the group acts in every complete run.
+	// empty. With AnyAction, the group must be one of the subsystems that s needs.
 	Leads(s State, group Set, next Action) Set
 
 	// LoopDepth bounds the Starts and the Spawns of any step, and likewise the number

@@ -19,7 +19,7 @@ type outlook struct {
 // Leads returns the lifeline of an action if no run makes the action wait for another.
 func (m *Model) Leads(s audit.State, group audit.Set, next audit.Action) audit.Set {
 	if next == audit.AnyAction {
-		if m.facts[s].needs&group != 0 && m.outlook(term(s), group).late == 0 {
+		if m.outlook(term(s), group).late == 0 {
 			return group
 		}
 	} else if lifeline := m.alphabet.Labels[next].Actors; m.outlook(term(s), lifeline).late&actionSetOf(next) == 0 {

@@ -3,6 +3,7 @@ package interaction
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/refract-mc/refract/internal/audit"
 )
@@ -17,7 +18,8 @@ type Model struct {
 
 	terms
 	root           term
-	starts, spawns int // see LoopDepth
+	starts, spawns int             // see LoopDepth
+	unpaired       map[string]bool // the messages that somewhere have not one sender and one receiver
 
 	steps    map[term][]audit.Step
 	pruned   map[termOn]term
@@ -34,6 +36,7 @@ type termOn struct {
 func newModel() *Model {
 	return &Model{
 		terms:    newTerms(),
+		unpaired: map[string]bool{},
 		steps:    map[term][]audit.Step{},
 		pruned:   map[termOn]term{},
 		hidden:   map[termOn]term{},
@@ -49,6 +52,37 @@ func (m *Model) Initial() []audit.State { return []audit.State{audit.State(m.roo
 
 // Final reports whether a term allows the empty run.
 func (m *Model) Final(s audit.State) bool { return m.facts[s].nullable }
+
+// Needs returns the lifelines that a term cannot avoid.
+func (m *Model) Needs(s audit.State) audit.Set { return m.facts[s].needs }
+
+// Balanced checks that each message is received as often as it is sent, if it always
+// goes from one lifeline to one.
+func (m *Model) Balanced(logs []audit.Log) bool {
+	counts := make([]int, len(m.alphabet.Actions))
+	for _, log := range logs {
+		for _, entry := range log.Entries {
+			if entry.Action == audit.Unknown {
+				return false
+			}
+			counts[entry.Action]++
+		}
+	}
+	inTransit := map[string]int{}
+	for action, name := range m.alphabet.Actions {
+		if _, message, sent := strings.Cut(name, "!"); sent {
+			inTransit[message] += counts[action]
+		} else if _, message, received := strings.Cut(name, "?"); received {
+			inTransit[message] -= counts[action]
+		}
+	}
+	for message, count := range inTransit {
+		if count != 0 && !m.unpaired[message] {
+			return false
+		}
+	}
+	return true
+}
 
 // LoopDepth returns how deeply loops nest: all of them, and those other than loopS.
 func (m *Model) LoopDepth() (starts, spawns int) { return m.starts, m.spawns }
@@ -68,6 +102,7 @@ func (m *Model) Steps(s audit.State) ([]audit.Step, error) {
 	}
 	for i, step := range steps {
 		steps[i].Size = m.facts[step.Next].size
+		steps[i].Crowded = steps[i].Size > 3*m.facts[m.root].size
 	}
 	slices.SortFunc(steps, func(a, b audit.Step) int {
 		return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Next, b.Next), cmp.Compare(a.Starts, b.Starts))

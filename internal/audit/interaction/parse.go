@@ -213,6 +213,9 @@ func (p *parser) passing(sender audit.Set, at int, message string) term {
 			p.Expect(")")
 		}
 	}
+	if sender == 0 || receivers == 0 || len(receptions) != 2 {
+		p.unpaired[message] = true
+	}
 	return p.combine(opStrict, p.action(sender, "!"+message, receivers), p.fold(opSeq, receptions))
 }
 

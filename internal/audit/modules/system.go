@@ -108,12 +108,18 @@ func (s *System) Initial() []audit.State { return s.initial }
 // Final returns true: a run may stop anywhere.
 func (s *System) Final(audit.State) bool { return true }
 
+// Needs returns no one, for the same reason.
+func (s *System) Needs(audit.State) audit.Set { return 0 }
+
+// Balanced returns true: counting tells nothing about runs that may stop anywhere.
+func (s *System) Balanced([]audit.Log) bool { return true }
+
 // LoopDepth returns zeros, since the states themselves bound the unobserved steps.
 func (s *System) LoopDepth() (starts, spawns int) { return 0, 0 }
 
 // Leads returns the modules of an action if they share no variable with any other.
 func (s *System) Leads(_ audit.State, group audit.Set, next audit.Action) audit.Set {
-	if next == audit.AnyAction || s.leaders[next]&group == 0 {
+	if s.leaders[next]&group == 0 {
 		return 0
 	}
 	return s.leaders[next]
