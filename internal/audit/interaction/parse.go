@@ -147,10 +147,9 @@ func (p *parser) body(op operator, depth nesting) term {
 func (p *parser) operands(op operator, depth nesting) term {
 	p.Expect("(")
 	list := []term{p.term(depth)}
-	for p.Expect(","); !p.Done(); {
-		if list = append(list, p.term(depth)); !p.Accept(",") {
-			break
-		}
+	p.Expect(",")
+	for more := true; more; more = p.Accept(",") {
+		list = append(list, p.term(depth))
 	}
 	if !p.Accept(")") {
 		p.Expected(`"," or ")"`)
