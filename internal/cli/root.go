@@ -88,6 +88,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = context.Cause(ctx)
 	}
 	if _, reported := errors.AsType[exitStatus](err); !reported {
+		if slices.Contains(args, "-json") || slices.Contains(args, "--json") {
+			stdout = stderr // even if the switches could not be read
+		}
 		fmt.Fprint(stdout, describe(err))
 	}
 	return exitCode(err)

@@ -87,9 +87,7 @@ func (r Runner) execute(ctx context.Context, run *Run) (err error) {
 	run.Seconds = usage.Wall.Seconds()
 	for line := range bytes.Lines(records.Bytes()) {
 		record := new(report.Record)
-		if json.Unmarshal(line, record) != nil {
-			log.Write(line) // an error in the switches, which comes before -json takes effect
-		} else if record.Verdict != "" {
+		if json.Unmarshal(line, record) == nil && record.Verdict != "" { // a killed run may leave half a line
 			run.Outcomes = append(run.Outcomes, Outcome{title(record), record.Verdict, record.Reason, record})
 		}
 	}
