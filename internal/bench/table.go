@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/refract-mc/refract/internal/experiment"
 )
 
 // Table is a part of a report. The first cell of a row names it.
@@ -137,25 +139,17 @@ func WriteCSV(w io.Writer, tables []Table) error {
 	records := [][]string{{"table", "row", "column", "value", "tone"}}
 	for _, t := range tables {
 		if t.Note != "" {
-			records = append(records, []string{inert(t.Title), "", "note", inert(t.Note), ""})
+			records = append(records, []string{experiment.Inert(t.Title), "", "note", experiment.Inert(t.Note), ""})
 		}
 		for _, row := range t.Rows {
 			for j, c := range row[1:] {
 				value := c.Number
 				if value == "" {
-					value = inert(c.Text)
+					value = experiment.Inert(c.Text)
 				}
-				records = append(records, []string{inert(t.Title), inert(row[0].Text), inert(t.Columns[j+1]), value, string(c.Tone)})
+				records = append(records, []string{experiment.Inert(t.Title), experiment.Inert(row[0].Text), experiment.Inert(t.Columns[j+1]), value, string(c.Tone)})
 			}
 		}
 	}
 	return csv.NewWriter(w).WriteAll(records)
-}
-
-// inert keeps a spreadsheet from taking text for a formula.
-func inert(s string) string {
-	if strings.IndexAny(strings.TrimSpace(s), "=+-@") == 0 {
-		return "'" + s
-	}
-	return s
 }

@@ -23,6 +23,7 @@ type config struct {
 	selection  []string // -prop
 	constants  []experiment.Axis
 	kind       *model.Kind
+	noise      model.Noise // set if the environment asks for it
 	options    check.Options
 	noBuild    bool
 	timeout    time.Duration

@@ -185,7 +185,7 @@ func (j *job) warnOfIdleConstants(log *logger) {
 func (j *job) resolve(point experiment.Point, log *logger) (m *model.Model, err error) {
 	defer log.Phase("resolve")()
 	c := j.config
-	settings := model.Settings{Constants: point.Map(), Kind: c.kind, Exact: c.options.Exact, RandomChoice: c.estimate != nil}
+	settings := model.Settings{Constants: point.Map(), Kind: c.kind, Exact: c.options.Exact, RandomChoice: c.estimate != nil, Noise: c.noise}
 	if c.resolve != nil {
 		return c.resolve(j.model, settings)
 	}

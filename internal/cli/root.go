@@ -34,6 +34,7 @@ func subcommands() []*cobra.Command {
 		newDDCommand(),
 		newExampleCommand(),
 		newManCommand(),
+		newPinpointCommand(),
 		newTestCommand(),
 	}
 }

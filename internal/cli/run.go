@@ -140,6 +140,10 @@ func gather(ctx context.Context, c *config, log *logger, results *resultSet) err
 	if c.results.importFile != "" {
 		return results.read(c.results.importFile, log)
 	}
+	listSites, err := c.joinSearch(log)
+	if err != nil {
+		return err
+	}
 	j, err := loadJob(c, log)
 	if err != nil {
 		return err
@@ -155,7 +159,7 @@ func gather(ctx context.Context, c *config, log *logger, results *resultSet) err
 		return j.runOnSlurm(ctx, log, results)
 	}
 	j.runHere(ctx, log, results)
-	return nil
+	return listSites()
 }
 
 // startProfile returns the function that ends the profile and writes it.

@@ -207,9 +207,9 @@ func (p Point) values(names []string) []string {
 
 func (f Format) heading(w io.Writer, text string) {
 	if f.CSV {
-		fmt.Fprintln(w, quote(inert(text)))
+		fmt.Fprintln(w, quote(Inert(text)))
 	} else {
-		fmt.Fprintln(w, inert(text)+":")
+		fmt.Fprintln(w, Inert(text)+":")
 	}
 }
 
@@ -222,7 +222,7 @@ func (f Format) line(w io.Writer, cells ...string) {
 		if i > 0 {
 			fmt.Fprint(w, separator)
 		}
-		if cell = inert(cell); f.CSV && strings.ContainsAny(cell, `,"`) {
+		if cell = Inert(cell); f.CSV && strings.ContainsAny(cell, `,"`) {
 			cell = quote(cell)
 		}
 		fmt.Fprint(w, cell)
@@ -232,8 +232,8 @@ func (f Format) line(w io.Writer, cells ...string) {
 
 func quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
-// inert keeps text on one line, and keeps a spreadsheet from taking it for a formula.
-func inert(text string) string {
+// Inert keeps text on one line, and keeps a spreadsheet from taking it for a formula.
+func Inert(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	if strings.IndexAny(text, "=+-@") == 0 && text != "-Infinity" && Rational(text) == nil {
 		return "'" + text

@@ -83,7 +83,9 @@ func TestComplementOfAPower(t *testing.T) {
 		sets, _ := modelCulprits(t, c.problem, noise.New(noise.MCA), 1, 1e-6)
 		require.ElementsMatch(t, c.want, sets)
 	}
-	sets, _ := modelCulprits(t, problemOf(t, example(t, "upsets.pm"), "P=? [ F upset ]"), noise.New(noise.Cancellation), 1, 1e-6)
+	cancellation := noise.New(noise.Cancellation)
+	cancellation.Cancelled = 1 // 1-p drops below 1, and so cancels one bit
+	sets, _ := modelCulprits(t, problemOf(t, example(t, "upsets.pm"), "P=? [ F upset ]"), cancellation, 1, 1e-6)
 	require.Equal(t, all[:1], sets)
 }
 
