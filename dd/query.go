@@ -20,6 +20,15 @@ type Literal struct {
 // NodeCount returns the number of a's nodes, with its terminals.
 func (a DD) NodeCount() int { return len(a.m.descendants(a.read("NodeCount"))) }
 
+// AddNodesByLevel adds to counts[level] the number of a's nodes that test it, for each level in counts.
+func (a DD) AddNodesByLevel(counts []int) {
+	for _, id := range a.m.descendants(a.read("AddNodesByLevel")) {
+		if level := a.m.Level(id); level < len(counts) {
+			counts[level]++
+		}
+	}
+}
+
 // Terminals returns the distinct values of a in ascending order, NaN first.
 func (a DD) Terminals() []float64 {
 	var values []float64

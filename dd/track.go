@@ -19,7 +19,7 @@ func (m *Manager) misuse(format string, args ...any) {
 	if m.firstMisuse == nil {
 		m.firstMisuse = err
 	}
-	m.unwind(abort{err, innermost})
+	m.unwind(err, innermost)
 }
 
 // A tracker holds the books of Options.Debug.

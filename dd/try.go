@@ -25,7 +25,7 @@ func (e *MemoryError) Error() string {
 }
 
 func (m *Manager) outOfMemory() {
-	m.unwind(abort{&MemoryError{MaxBytes: m.options.MaxBytes, Nodes: m.maxNodes}, innermost})
+	m.unwind(&MemoryError{MaxBytes: m.options.MaxBytes, Nodes: m.maxNodes}, innermost)
 }
 
 // tableFull is the panic that stops a recursion when the node table cannot grow.
@@ -34,6 +34,7 @@ type tableFull struct{}
 // An abort is the panic that unwinds to a Try.
 type abort struct {
 	error
+	m       *Manager
 	attempt int // the depth of the Try that it is meant for
 }
 
@@ -74,10 +75,10 @@ func (m *Manager) refuel() {
 	fuel := int64(stepsBetweenPolls)
 	for depth, a := range m.attempts {
 		if a.ctx.Err() != nil {
-			m.unwind(abort{context.Cause(a.ctx), depth})
+			m.unwind(context.Cause(a.ctx), depth)
 		}
 		if m.granted > a.limit {
-			m.unwind(abort{ErrBudget, depth})
+			m.unwind(ErrBudget, depth)
 		}
 		fuel = min(fuel, a.limit-m.granted)
 	}
@@ -85,9 +86,9 @@ func (m *Manager) refuel() {
 	m.relieveCache()
 }
 
-func (m *Manager) unwind(a abort) {
+func (m *Manager) unwind(reason error, attempt int) {
 	m.unwinding = len(m.attempts) > 0
-	panic(a)
+	panic(abort{reason, m, attempt})
 }
 
 // Try calls f, and returns the reason if an operation aborts it: a *MemoryError, ErrBudget after
@@ -96,6 +97,7 @@ func (m *Manager) unwind(a abort) {
 //
 // Calls nest. The budget and the context of an outer call hold inside an inner one, and unwind
 // past it, except that an inner call returns the cause of its own context if that is done too.
+// The aborts of another manager pass through, like any other panic.
 func (m *Manager) Try(ctx context.Context, budget int64, f func()) (err error) {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -113,12 +115,12 @@ func (m *Manager) Try(ctx context.Context, budget int64, f func()) (err error) {
 		if r == nil {
 			return
 		}
+		m.unwinding = true
+		m.closeScopes(frames)
 		a, ok := r.(abort)
-		if !ok || a.attempt < depth && (ctx.Err() == nil || errors.Is(a.error, ErrBudget)) {
+		if m.unwinding = ok && a.m == m; !m.unwinding || a.attempt < depth && (ctx.Err() == nil || errors.Is(a.error, ErrBudget)) {
 			panic(r)
 		}
-		m.pins = m.pins[:0]
-		m.closeScopes(frames)
 		m.unwinding, err = false, a.error
 	}()
 	f()

@@ -91,3 +91,14 @@ func TestManyLevels(t *testing.T) {
 	want := new(big.Int).Lsh(big.NewInt(1), 200)
 	require.Equal(t, want.Sub(want, big.NewInt(1)), small.Not().Count(small))
 }
+
+func TestAbortsFindTheirOwnManager(t *testing.T) {
+	outer, inner := ddtest.New(t), ddtest.New(t)
+	require.ErrorIs(t, outer.Try(t.Context(), 500, func() {
+		t.Error("the wrong manager stopped the abort:", inner.Try(t.Context(), 0, func() {
+			inner.Scope()
+			inner.Var(0)
+			equality(outer, 0, 40)
+		}))
+	}), dd.ErrBudget)
+}

@@ -44,6 +44,7 @@ var _ graph.Algebra[dd.DD, Choices] = (*Algebra)(nil)
 // NewAlgebra returns the algebra of the subsets of some reachable states. They must include
 // the successors of every state whose choices are asked for.
 func NewAlgebra(sys *symbolic.System, universe dd.DD) *Algebra {
+	sys.AssertReachable("NewAlgebra", "the universe", universe)
 	return &Algebra{sys: sys, m: sys.Manager, universe: universe, active: universe, chain: sys.Model.Kind != model.MDP}
 }
 
@@ -92,6 +93,7 @@ func (g *Algebra) Without(a, b Choices) Choices {
 
 // Staying returns those of the given choices whose successors all lie in a set.
 func (g *Algebra) Staying(of Choices, in dd.DD) Choices {
+	g.assertArguments("Staying", in, of)
 	scope := g.m.Scope()
 	defer scope.Close()
 	outside := g.universe.Diff(in)
@@ -107,6 +109,7 @@ func (g *Algebra) Staying(of Choices, in dd.DD) Choices {
 // Backward returns the least superset of to that holds every state
 // of which some choice in by has a successor in it.
 func (g *Algebra) Backward(to dd.DD, by Choices) dd.DD {
+	g.assertArguments("Backward", to, by)
 	if by.banned == nil {
 		return g.sys.Backward(to, by.states)
 	}
@@ -127,6 +130,7 @@ func (g *Algebra) forward(from dd.DD, by Choices) dd.DD {
 // Attract returns the least superset of to that holds every owner of by
 // of which each choice in by has a successor in it.
 func (g *Algebra) Attract(to dd.DD, by Choices) dd.DD {
+	g.assertArguments("Attract", to, by)
 	if g.chain || to.IsZero() {
 		return g.Backward(to, by)
 	}
@@ -150,6 +154,12 @@ func (g *Algebra) Attract(to dd.DD, by Choices) dd.DD {
 		to = to.Or(caught)
 		loop.Prune(to)
 	}
+}
+
+// assertArguments checks, under dd.Options.Sanity, the primitives from which Prob0 and Prob1 are made.
+func (g *Algebra) assertArguments(operation string, set dd.DD, c Choices) {
+	g.sys.AssertReachable(operation, "the set", set)
+	g.sys.AssertReachable(operation, "the set that owns the choices", c.states)
 }
 
 // The functions below leave their temporaries in the caller's scope.

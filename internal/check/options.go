@@ -61,8 +61,9 @@ type Options struct {
 	Image        string // "saturation" (the default), "early" or "monolithic"
 	MaxMemory    int64  // bytes; what the machine and its cgroup allow if zero
 
-	DD  dd.Options // for debugging; MaxBytes follows from MaxMemory
-	Log Log        // may be nil
+	ReachInfo bool       // log the progress of reachability
+	DD        dd.Options // for debugging; MaxBytes follows from MaxMemory
+	Log       Log        // may be nil
 }
 
 func (o *Options) setDefaults() {
@@ -79,8 +80,12 @@ func (o *Options) setDefaults() {
 func (o Options) Symbolic() symbolic.Options {
 	o.setDefaults()
 	o.DD.MaxBytes = o.MaxMemory / 2
+	var report func(string, ...any)
+	if o.ReachInfo {
+		report = o.Log.Printf
+	}
 	return symbolic.Options{
-		DD: o.DD, Image: o.Image, Progress: o.Log.Progressf,
+		DD: o.DD, Image: o.Image, Progress: o.Log.Progressf, Report: report,
 		KeepDeadlocks: o.KeepDeadlocks, NoProbChecks: o.NoProbChecks, SumRoundOff: o.SumRoundOff,
 	}
 }

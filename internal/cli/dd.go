@@ -27,7 +27,7 @@ func newDDCommand() *cobra.Command {
 }
 
 func newDDDemoCommand() *cobra.Command {
-	var flags ddFlags
+	var options dd.Options
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
 		Short: "Run a small program with a deliberate fault, or list them",
@@ -41,13 +41,14 @@ func newDDDemoCommand() *cobra.Command {
 			if i < 0 {
 				return fmt.Errorf("there is no demo %q; \"refract dd demo\" lists them", args[0])
 			}
-			return flags.withManager(cmd.Context(), out, demos[i].MaxBytes, func(m *dd.Manager) {
+			options.MaxBytes = demos[i].MaxBytes
+			return withManager(cmd.Context(), out, options, func(m *dd.Manager) {
 				m.SetNames(dddemo.Name)
 				demos[i].Run(m, out)
 			})
 		},
 	}
-	flags.register(cmd.Flags())
+	addTrackingFlags(cmd.Flags(), &options)
 	return cmd
 }
 
@@ -63,15 +64,15 @@ func listDemos(out io.Writer, demos []dddemo.Demo) error {
 }
 
 // withManager runs a program on a fresh manager, and checks for leaks unless it was cut short by a misuse.
-func (f *ddFlags) withManager(ctx context.Context, log io.Writer, maxBytes int64, program func(*dd.Manager)) error {
-	options := f.options(log)
-	options.MaxBytes = maxBytes
+func withManager(ctx context.Context, out io.Writer, options dd.Options, program func(*dd.Manager)) error {
+	log := &logger{out: out}
+	options.Log = log
 	m := dd.New(options)
 	err := m.Try(ctx, 0, func() { program(m) })
 	if _, misuse := errors.AsType[*dd.MisuseError](err); misuse {
 		return err
 	}
-	return errors.Join(err, f.report(log, m.CheckLeaks()))
+	return errors.Join(err, judgeLeaks(m.CheckLeaks(), options, log.Warnf))
 }
 
 const (
@@ -81,7 +82,7 @@ const (
 
 func newDDImageCommand() *cobra.Command {
 	var (
-		flags          ddFlags
+		options        dd.Options
 		widths         []int
 		skipMonolithic bool
 	)
@@ -98,16 +99,16 @@ func newDDImageCommand() *cobra.Command {
 					return fmt.Errorf("the monolithic image needs 3*2^%d-3 nodes; above %d bits, add --skip-monolithic", bits, mostMonolithicBits)
 				}
 			}
-			return compareImages(cmd.Context(), cmd.OutOrStdout(), &flags, widths, skipMonolithic)
+			return compareImages(cmd.Context(), cmd.OutOrStdout(), options, widths, skipMonolithic)
 		},
 	}
 	cmd.Flags().IntSliceVar(&widths, "bits", []int{8, 12, 16}, "the numbers of state bits")
 	cmd.Flags().BoolVar(&skipMonolithic, "skip-monolithic", false, "run only the early image")
-	flags.register(cmd.Flags())
+	addTrackingFlags(cmd.Flags(), &options)
 	return cmd
 }
 
-func compareImages(ctx context.Context, out io.Writer, flags *ddFlags, widths []int, skipMonolithic bool) error {
+func compareImages(ctx context.Context, out io.Writer, options dd.Options, widths []int, skipMonolithic bool) error {
 	const row = "%8v  %-10v  %10v  %12v\n"
 	methods := []string{"monolithic", "early"}
 	if skipMonolithic {
@@ -116,7 +117,7 @@ func compareImages(ctx context.Context, out io.Writer, flags *ddFlags, widths []
 	fmt.Fprintf(out, row, "bits", "image", "peak nodes", "time")
 	for _, bits := range widths {
 		for _, method := range methods {
-			err := flags.withManager(ctx, out, 0, func(m *dd.Manager) {
+			err := withManager(ctx, out, options, func(m *dd.Manager) {
 				image := m.EarlyImage
 				if method == "monolithic" {
 					image = m.MonolithicImage

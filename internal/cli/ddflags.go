@@ -1,81 +1,107 @@
 package cli
 
 import (
+	"bufio"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"regexp"
-	"strings"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/slurm"
 )
 
-// ddFlags are the switches that debug decision diagrams.
-type ddFlags struct {
-	debug, warnFatal, warnOff bool
-	traceAll, followCopies    bool
-	sanity                    bool
-	trace                     []uint
+// trackingSwitches are shared by the root command and the dd commands.
+func trackingSwitches(o *dd.Options) []option {
+	return []option{
+		{"dddebug", "", "give each diagram handle an ID; report misuse, and leaks by source line", assign(&o.Debug, true)},
+		{"dddebugwarnfatal", "", "the same, and make leaks and suspicious releases errors", func([]string) error {
+			o.Debug, o.Warnings = true, dd.WarningsFatal
+			return nil
+		}},
+		{"dddebugwarnoff", "", "do not warn of suspicious releases", assign(&o.Warnings, dd.WarningsOff)},
+		{"ddtrace", "ID", "print each event of this handle (repeatable; implies -dddebug)", func(args []string) error {
+			id, err := positiveInt(args[0])
+			o.Trace = append(o.Trace, id)
+			return err
+		}},
+		{"ddtraceall", "", "trace every handle", assign(&o.TraceAll, true)},
+		{"ddtracefollowcopies", "", "trace the copies of a traced handle too", assign(&o.FollowCopies, true)},
+		{"ddsanity", "", "check the arguments of diagram operations", assign(&o.Sanity, true)},
+	}
 }
 
-func (f *ddFlags) register(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.debug, "dddebug", false, "give each diagram handle an ID; report misuse, and leaks by source line")
-	flags.BoolVar(&f.warnFatal, "dddebugwarnfatal", false, "make leaks and suspicious releases errors (implies -dddebug)")
-	flags.BoolVar(&f.warnOff, "dddebugwarnoff", false, "do not warn of suspicious releases")
-	flags.UintSliceVar(&f.trace, "ddtrace", nil, "print each event of the handle with this `ID` (repeatable; implies -dddebug)")
-	flags.BoolVar(&f.traceAll, "ddtraceall", false, "trace every handle")
-	flags.BoolVar(&f.followCopies, "ddtracefollowcopies", false, "trace the copies of a traced handle too")
-	flags.BoolVar(&f.sanity, "ddsanity", false, "check the arguments of diagram operations")
+func addTrackingFlags(flags *pflag.FlagSet, o *dd.Options) {
+	for _, s := range trackingSwitches(o) {
+		if s.arity() > 0 {
+			flags.Func(s.name(), "`"+s.args+"`: "+s.help, func(value string) error { return s.set([]string{value}) })
+			continue
+		}
+		flags.BoolFunc(s.name(), s.help, func(value string) error {
+			if on, err := strconv.ParseBool(value); !on {
+				return err
+			}
+			return s.set(nil)
+		})
+	}
 }
 
-func (f *ddFlags) options(log io.Writer) dd.Options {
-	options := dd.Options{
-		Debug: f.debug || f.warnFatal, TraceAll: f.traceAll, FollowCopies: f.followCopies, Sanity: f.sanity, Log: log,
+func ddSwitches(c *config) switchGroup {
+	var dotFile string
+	var info bool
+	return switchGroup{
+		title: "Debugging decision diagrams",
+		switches: append(trackingSwitches(&c.options.DD),
+			option{"exportdot", "FILE", "draw the transition matrix's diagram for Graphviz", c.output(&dotFile)},
+			option{"extraddinfo", "", "list the diagram variables, with node counts", assign(&info, true)},
+			option{"extrareachinfo", "", "show the progress of reachability", assign(&c.options.ReachInfo, true)},
+		),
+		finish: func() error {
+			if info {
+				c.onBuilt = append(c.onBuilt, writeDiagramInfo)
+			}
+			if dotFile != "" {
+				c.onBuilt = append(c.onBuilt, func(ctx context.Context, s *session) error { return exportDot(ctx, s, dotFile) })
+			}
+			return nil
+		},
 	}
-	for _, id := range f.trace {
-		options.Trace = append(options.Trace, int(id))
-	}
-	switch {
-	case f.warnFatal:
-		options.Warnings = dd.WarningsFatal
-	case f.warnOff:
-		options.Warnings = dd.WarningsOff
-	}
-	return options
 }
 
-// report takes the outcome of a leak check. It adds the command that narrows a leak down, and
-// prints that as a warning unless warnings are fatal. It returns what remains an error.
-func (f *ddFlags) report(log io.Writer, err error) error {
+func writeDiagramInfo(_ context.Context, s *session) error {
+	return s.checker.System().WriteInfo(s.log)
+}
+
+func exportDot(ctx context.Context, s *session, path string) error {
+	sys := s.checker.System()
+	s.log.Printf("\nExporting the transition matrix's diagram to %q...", path)
+	return outfile.Write(path, s.log, func(w *bufio.Writer) (err error) {
+		abort := sys.Manager.Try(ctx, 0, func() { err = sys.WriteDot(w) })
+		return errors.Join(abort, err)
+	})
+}
+
+// judgeLeaks takes the outcome of a leak check. It adds the command that narrows a leak down, and
+// warns of that unless warnings are fatal. It returns what remains an error.
+func judgeLeaks(err error, o dd.Options, warnf func(format string, args ...any)) error {
 	leak, ok := errors.AsType[*dd.LeakError](err)
 	if !ok {
 		return err
 	}
-	switch {
-	case len(leak.Sites) == 0:
-		err = fmt.Errorf("%w\nTo see where they were made: %s -dddebug", leak, thisCommand())
-	case len(f.trace) == 0 && !f.traceAll:
-		err = fmt.Errorf("%w\nTo trace the first: %s -ddtrace %d", leak, thisCommand(), leak.Sites[0].IDs[0])
+	switch command := slurm.Quote(os.Args...); {
+	case len(o.Trace) > 0 || o.TraceAll:
+	case len(leak.Sites) > 0:
+		err = fmt.Errorf("%w\nTo trace the first: %s -ddtrace %d", err, command, leak.Sites[0].IDs[0])
+	case !o.Debug:
+		err = fmt.Errorf("%w\nTo see where they were made: %s -dddebug", err, command)
 	}
-	if f.warnFatal {
+	if o.Warnings == dd.WarningsFatal {
 		return err
 	}
-	fmt.Fprintln(log, "Warning:", err)
+	warnf("%v", err)
 	return nil
-}
-
-// thisCommand returns the command line of this process, quoted for a POSIX shell.
-func thisCommand() string {
-	plain := regexp.MustCompile(`^[\w./:=,+-]+$`)
-	words := make([]string, len(os.Args))
-	for i, word := range os.Args {
-		if !plain.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		words[i] = word
-	}
-	return strings.Join(words, " ")
 }

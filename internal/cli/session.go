@@ -47,7 +47,7 @@ type query struct {
 
 func (j *job) newSession(index int, log *logger, emit func(entry)) *session {
 	s := &session{job: j, log: log, options: j.config.options, point: j.grid.At(index), emit: emit}
-	s.options.Log = log
+	s.options.Log, s.options.DD.Log = log, log
 	if s.model, s.broken = j.first, j.firstErr; index > 0 {
 		s.model, s.broken = j.resolve(s.point, log)
 	}
@@ -166,8 +166,8 @@ func (s *session) build(ctx context.Context) error {
 
 func (s *session) close() {
 	if s.checker != nil {
-		if err := guard(s.checker.Close); err != nil {
-			s.log.Warnf("%v", err)
+		if err := judgeLeaks(guard(s.checker.Close), s.options.DD, s.log.Warnf); err != nil {
+			s.log.fail(err)
 		}
 	}
 }

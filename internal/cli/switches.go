@@ -21,6 +21,7 @@ func switchGroups(c *config) []switchGroup {
 		experimentSwitches(c),
 		engineSwitches(c),
 		methodSwitches(c),
+		ddSwitches(c),
 		runSwitches(c),
 		idleSwitches(),
 	}

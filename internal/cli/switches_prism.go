@@ -15,7 +15,7 @@ func idleSwitches() switchGroup {
 	}
 	add("X", `javamaxmem javastack javaparams cuddmaxmem cuddepsilon sbl sbmax gsl sorl gsmax sormax
 		ddextrastatevars ddextraactionvars sccmethod bsccmethod heuristic transientmethod`)
-	add("", `nocompact o1 o2 c1 c2 c3 exportordered ordered ddsanity extraddinfo extrareachinfo frontier bfs
+	add("", `nocompact o1 o2 c1 c2 c3 exportordered ordered frontier bfs
 		noprerel nossdetect nobscc pmaxquotient pathviaautomata nodasimplify topological linprog lp explicitbuild
 		verbose v`)
 	return group
@@ -25,11 +25,10 @@ func idleSwitches() switchGroup {
 // refused rather than ignored. Each row is a feature followed by its switches.
 var missingFeatures = [][2]string{
 	{"simulation", "sim simpath simmethod simsamples simconf simwidth simapprox simmanual simvar simmaxrwd simpathlen"},
-	{"debugging of diagrams", "dddebug ddtrace ddtraceall ddtracefollowcopies dddebugwarnfatal dddebugwarnoff"},
 	{"distributions", "steadystate ss transient tr exportsteadystate exportss exporttransient exporttr importinitdist"},
 	{"import of explicit models", "importmodel importtrans importstates importlabels importstaterewards importtransrewards"},
 	{"this export", `exportmodel exporttrans exportstaterewards exporttransrewards exportrewards exportstates
-		exportlabels exportproplabels exportmatlab exportrows exporttransdot exporttransdotstates exportdot exportsccs
+		exportlabels exportproplabels exportmatlab exportrows exporttransdot exporttransdotstates exportsccs
 		exportbsccs exportmecs exportprism exportprismconst exportvector exporttarget exportmodelprecision noexportheaders
 		exportmrmc exportunordered unordered exportmodeldotview exportiterations exportdigital`},
 	{"export of strategies", "exportstrat exportadv exportadvmdp"},

@@ -21,6 +21,8 @@ type Options struct {
 
 	// Progress, unless nil, is told what a long build is doing.
 	Progress func(format string, args ...any)
+	// Report, unless nil, is told of each stage of the search for the reachable states.
+	Report func(format string, args ...any)
 }
 
 // Build computes the reachable states and the moves of a model. A fault in a reachable state is
@@ -31,9 +33,12 @@ func Build(ctx context.Context, m *model.Model, options Options) (*System, error
 		return nil, err
 	}
 	untraced := options
-	untraced.DD = dd.Options{MaxBytes: options.DD.MaxBytes}
+	untraced.DD, untraced.Report = dd.Options{MaxBytes: options.DD.MaxBytes}, nil
+	if options.Report != nil {
+		untraced.Progress = options.Report
+	}
 	s, err := race(ctx, m, untraced)
-	if options.DD.Debug || options.DD.Sanity || options.DD.TraceAll || options.DD.CollectAlways || len(options.DD.Trace) > 0 {
+	if options.Report != nil || options.DD.Debug || options.DD.Sanity || options.DD.TraceAll || options.DD.CollectAlways || len(options.DD.Trace) > 0 {
 		// Handle IDs must name one handle each, so only the winner runs under observation.
 		s = newWorkshop(m, options).newSearch(s.encoding.order)
 		err = s.try(ctx, 0, s.run)

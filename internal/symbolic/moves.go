@@ -75,6 +75,7 @@ func (s *System) addMove(move Move, weights relation) {
 	move.Relation = s.held.holdRelation(s.encoding.export(support))
 	move.Enabled = s.held.hold(s.encoding.sources(support))
 	move.writes = weights.writes
+	s.assertMove(move)
 	s.Moves = append(s.Moves, move)
 }
 

@@ -19,6 +19,7 @@ const (
 
 // Post returns the successors of some reachable states.
 func (s *System) Post(states dd.DD) dd.DD {
+	s.AssertReachable("Post", "the set", states)
 	scope := s.Manager.Scope()
 	defer scope.Close()
 	return scope.Keep(s.step(states, dd.DD.Image).Or(states.And(s.Deadlocks)))
@@ -33,6 +34,7 @@ func (s *System) Pre(states dd.DD) dd.DD {
 
 // Forward returns some reachable states and all that they reach by entering only states within a set.
 func (s *System) Forward(from, within dd.DD) dd.DD {
+	s.AssertReachable("Forward", "the start", from)
 	return s.closure(from, within, dd.Forward)
 }
 
@@ -62,7 +64,8 @@ func (s *System) closure(start, within dd.DD, direction dd.Direction) dd.DD {
 	scope := s.Manager.Scope()
 	defer scope.Close()
 	all := start.Copy()
-	for frontier := all; !frontier.IsZero(); {
+	for frontier, depth := all, 0; !frontier.IsZero(); depth++ {
+		s.reportStates("depth", depth, all)
 		frontier = s.step(frontier, image).And(within).Diff(all)
 		all = all.Or(frontier)
 		scope.Prune(frontier, all)

@@ -33,6 +33,7 @@ func (s *search) run() error {
 		scope := s.Manager.Scope()
 		s.translate()
 		s.Reach = s.scaffold.hold(s.closure(s.Reach, s.Manager.One(), dd.Forward))
+		s.reportStates("round", s.round+1, s.Reach)
 		var failing []dd.DD
 		for _, fault := range s.faults {
 			failing = append(failing, s.Reach.And(fault))
