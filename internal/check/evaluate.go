@@ -11,9 +11,10 @@ import (
 // evaluation is one attempt at one property. Its diagrams belong to the attempt's scope.
 type evaluation struct {
 	*Checker
-	ctx     context.Context
-	epsilon float64 // the relative error to ask of each engine
-	table   *table
+	ctx      context.Context
+	property *model.Expr
+	epsilon  float64 // the relative error to ask of each engine
+	table    *table
 
 	achieved float64  // the greatest relative error that an engine has returned
 	engines  []string // those used

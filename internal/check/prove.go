@@ -58,7 +58,7 @@ func prove[T any](ctx context.Context, c *Checker, p *model.Property, answer fun
 
 // attempt makes one evaluation, and returns the greatest relative error of its numerical results too.
 func attempt[T any](ctx context.Context, c *Checker, e *model.Expr, epsilon float64, answer func(*evaluation, *model.Expr) (T, error)) (result T, achieved float64, err error) {
-	ev := &evaluation{Checker: c, ctx: ctx, epsilon: epsilon, table: newTable(c.sys.Manager, c.exact != nil)}
+	ev := &evaluation{Checker: c, ctx: ctx, property: e, epsilon: epsilon, table: newTable(c.sys.Manager, c.exact != nil)}
 	abort := c.sys.Manager.Try(ctx, 0, func() {
 		defer c.sys.Manager.Scope().Close()
 		result, err = answer(ev, e)
