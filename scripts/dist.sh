@@ -12,7 +12,7 @@ export CGO_ENABLED=0
 
 common=$stage/common
 mkdir -p "$common/completions" "$common/man" "$stage/dist"
-go build -trimpath -o "$stage/refract" ./cmd/refract
+go build -buildvcs=true -trimpath -o "$stage/refract" ./cmd/refract
 "$stage/refract" completion bash >"$common/completions/refract.bash"
 "$stage/refract" completion zsh >"$common/completions/_refract"
 "$stage/refract" completion fish >"$common/completions/refract.fish"
@@ -24,7 +24,7 @@ for platform; do
 	os=${platform%/*} arch=${platform#*/}
 	name=refract-$version-$os-$arch
 	cp -R "$common" "$stage/$name"
-	GOOS=$os GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "$stage/$name/" ./cmd/refract
+	GOOS=$os GOARCH=$arch go build -buildvcs=true -trimpath -ldflags='-s -w' -o "$stage/$name/" ./cmd/refract
 	if [ "$os" = windows ]; then
 		(cd "$stage" && zip -qr "dist/$name.zip" "$name")
 	else
