@@ -30,7 +30,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // stopReason is the cause of a cancelled context. It is also the context's own kind of error.
 type stopReason struct {
-	text string
+	text string // as a cause within another message
+	line string // on its own
 	code int
 	kind error
 }
@@ -38,11 +39,11 @@ type stopReason struct {
 func (r *stopReason) Error() string { return r.text }
 func (r *stopReason) Unwrap() error { return r.kind }
 
-var errInterrupted = &stopReason{"Interrupted.", exitInterrupted, context.Canceled}
+var errInterrupted = &stopReason{"interrupted", "Interrupted.", exitInterrupted, context.Canceled}
 
 func timeoutAfter(limit time.Duration) error {
-	text := fmt.Sprintf("Timeout (after %s seconds).", numfmt.Plain(limit.Seconds()))
-	return &stopReason{text, exitTimeout, context.DeadlineExceeded}
+	line := fmt.Sprintf("Timeout (after %s seconds).", numfmt.Plain(limit.Seconds()))
+	return &stopReason{"the time ran out", line, exitTimeout, context.DeadlineExceeded}
 }
 
 func exitCode(err error) int {
@@ -57,6 +58,9 @@ func exitCode(err error) int {
 
 // describe spells an error for the log, with the source line and a caret if it has a place.
 func describe(err error) string {
+	if reason, ok := errors.AsType[*stopReason](err); ok && err.Error() == reason.text {
+		return "Error: " + reason.line + "\n"
+	}
 	text := "Error: " + err.Error() + "\n"
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		for line := range strings.Lines(fault.Excerpt()) {

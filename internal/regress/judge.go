@@ -36,8 +36,8 @@ func Judge(comments []string, scope Scope, result *check.Result, failure error) 
 		if e.value == "?" {
 			return report.Skipped, ""
 		}
-		if err := scope.compare(e.value, result, failure); err != nil {
-			return report.Fail, err.Error()
+		if reason := scope.compare(e.value, result, failure); reason != "" {
+			return report.Fail, reason
 		}
 		return report.Pass, ""
 	}
@@ -84,7 +84,7 @@ func (s Scope) evaluate(text string) (model.Value, error) {
 		return model.Value{Float: math.Inf(-1)}, nil
 	}
 	invalid := func(cause any) (model.Value, error) {
-		return model.Value{}, fmt.Errorf("Invalid RESULT specification %q: %v", text, cause)
+		return model.Value{}, fmt.Errorf("%q: %v", text, cause)
 	}
 	e, err := syntax.ParseExpression(&syntax.Source{Name: "RESULT", Text: text})
 	if err != nil {
@@ -104,32 +104,34 @@ func (s Scope) evaluate(text string) (model.Value, error) {
 	return p.Expr.Value, nil
 }
 
-func (s Scope) compare(want string, result *check.Result, failure error) error {
+// compare returns why the outcome is not the one wanted, in PRISM's words, or "".
+func (s Scope) compare(want string, result *check.Result, failure error) string {
 	words, wantsError := strings.CutPrefix(want, "Error")
 	switch {
 	case wantsError && failure == nil:
-		return errors.New("Was expecting an error")
+		return "Was expecting an error"
 	case wantsError:
 		for word := range strings.SplitSeq(strings.TrimPrefix(words, ":"), ",") {
 			if !strings.Contains(strings.ToLower(cause(failure)), strings.ToLower(word)) {
-				return fmt.Errorf("Error message should contain %q", word)
+				return fmt.Sprintf("Error message should contain %q", word)
 			}
 		}
-		return nil
+		return ""
 	case failure != nil:
-		return fmt.Errorf("Unexpected error: %w", failure)
+		return "Unexpected error: " + failure.Error()
 	}
 
+	if ok, err := s.agrees(want, result); err != nil {
+		return "Invalid RESULT specification " + err.Error()
+	} else if ok {
+		return ""
+	}
 	var shown report.Record
 	shown.SetResult(result, check.Options{Exact: s.Exact}, true)
-	ok, err := s.agrees(want, result)
-	if err != nil || ok {
-		return err
-	}
 	if x, err := s.evaluate(want); err == nil && strings.ContainsAny(want, "/*(") {
 		want += " = " + numfmt.Double(x.Float)
 	}
-	return fmt.Errorf("Wrong result (expected %s, got %s)", want, shown.Text)
+	return fmt.Sprintf("Wrong result (expected %s, got %s)", want, shown.Text)
 }
 
 // cause leaves out the place of an error, lest a word be found in the name of the file.

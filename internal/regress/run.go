@@ -93,10 +93,11 @@ func (r Runner) execute(ctx context.Context, run *Run) (err error) {
 	}
 	judged := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Fail })
 	excused := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Skipped && o.Record.Error != "" })
-	switch code := usage.ExitCode; {
+	code := usage.ExitCode
+	switch explained := code == 0 || code == 2 && judged || code == 1 && excused; {
 	case usage.TimedOut:
 		return fmt.Errorf("no answer within %v", r.Timeout)
-	case crashed(log.String()) || code != 0 && !(code == 2 && judged) && !(code == 1 && excused):
+	case crashed(log.String()) || !explained:
 		return fmt.Errorf("%s (exit status %d)", complaint(log.String()), code)
 	}
 	var files []Outcome
