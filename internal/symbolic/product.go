@@ -159,7 +159,7 @@ func (p *Product) Explore(from, stop dd.DD, updates []dd.DD) {
 	}
 
 	p.Init = from.And(p.start())
-	p.Reach = p.Forward(p.Init, p.Manager.One())
+	p.Reach = p.closure(p.Init, p.Manager.One(), dd.Forward)
 	p.Deadlocks = p.Reach.And(stop)
 	if stuck := p.Deadlocks; !stuck.IsZero() {
 		p.Moves = append(p.Moves, Move{Loop: true, Weights: stuck, Relation: e.export(relation{pairs: stuck}), Enabled: stuck})
