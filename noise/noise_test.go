@@ -1,6 +1,7 @@
 package noise
 
 import (
+	"flag"
 	"math"
 	"math/big"
 	"os"
@@ -12,6 +13,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 )
+
+// A seed on the command line overrides this one.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func sample(b Backend, op Op, x, y float64) []float64 {
 	values := make([]float64, 10000)

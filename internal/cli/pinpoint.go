@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/pinpoint"
 	"github.com/refract-mc/refract/noise"
@@ -158,6 +159,7 @@ func (f *pinpointFlags) problem(files []string, out pinpointPrinter) (p pinpoint
 		j.warnOfIdleConstants(&logger{out: out})
 	}
 	p = pinpoint.Problem{Model: j.model, Properties: j.properties, Constants: grid.At(0).Map()}
+	p.MaxMemory = check.AvailableMemory() / int64(f.search.Workers)
 	for _, q := range j.questions {
 		p.Selected = append(p.Selected, q.index)
 	}

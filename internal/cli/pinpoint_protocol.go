@@ -20,6 +20,8 @@ func (c *config) joinSearch(log *logger) (finish func() error, err error) {
 	if environment.Backend.Kind != "" {
 		log.Warnf("%s adds noise to the model's arithmetic, so results are those of a perturbed model", noise.BackendsVariable)
 		c.options.NoProbChecks = true
+	} else {
+		log.Printf("\nConstants are computed in floating point, as the reference for runs with noise.")
 	}
 	c.noise = pinpoint.EnvironmentNoise(environment)
 	return environment.Close, nil

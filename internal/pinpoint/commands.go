@@ -3,7 +3,6 @@ package pinpoint
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,17 +34,14 @@ func FindCommands(ctx context.Context, p Problem, workers int) (*Counterexample,
 		return nil, syntax.Errorf(p.Properties.Properties[p.Selected[0]].Pos,
 			"a counterexample needs an upper bound on reaching states, such as P<=0.01 [ F \"fail\" ], with F or U and no nested operator")
 	}
-	if m.Kind == model.PTA {
-		return nil, errors.New("counterexamples for timed automata are not supported")
-	}
-	if results, err := answer(ctx, m, properties, check.Options{}); err != nil || results[0].Value.Float != 0 {
+	if results, err := p.answer(ctx, m, properties, check.Options{}); err != nil || results[0].Value.Float != 0 {
 		return nil, err
 	}
 
 	commands := commandsOf(m)
 	ask := func(ctx context.Context, s Set, property *model.Property) (*check.Result, error) {
 		cut, property := restrict(m, property, Pick(commands, s))
-		results, err := answer(ctx, cut, []*model.Property{property}, check.Options{})
+		results, err := p.answer(ctx, cut, []*model.Property{property}, check.Options{})
 		if err != nil {
 			return nil, err
 		}

@@ -89,7 +89,7 @@ func (m *Model) evaluate(ctx context.Context, n model.Noise, noisy bool) (result
 		return nil, nil, err
 	}
 	for shares = m.shares; len(shares) > 0; shares = shares[1:] {
-		results, err = answer(ctx, resolved, properties, check.Options{Epsilon: m.tolerance * shares[0], NoProbChecks: noisy})
+		results, err = m.problem.answer(ctx, resolved, properties, check.Options{Epsilon: m.tolerance * shares[0], NoProbChecks: noisy})
 		if _, unproved := errors.AsType[*check.UnprovedError](err); !unproved || ctx.Err() != nil {
 			return results, shares, err
 		}

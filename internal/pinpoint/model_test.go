@@ -44,9 +44,9 @@ func culprits(t *testing.T, subject Subject, dir Directory) (sets [][]string, su
 	return sets, summary
 }
 
-func modelCulprits(t *testing.T, p Problem, backend noise.Backend, seed uint64, tolerance float64) ([][]string, *Summary) {
+func modelCulprits(t *testing.T, p Problem, backend noise.Backend, tolerance float64) ([][]string, *Summary) {
 	t.Helper()
-	subject, err := NewModel(t.Context(), p, backend, seed, tolerance)
+	subject, err := NewModel(t.Context(), p, backend, 1, tolerance)
 	require.NoError(t, err)
 	return culprits(t, subject, Directory(t.TempDir()))
 }
@@ -61,7 +61,7 @@ func TestPlantedInstabilities(t *testing.T) {
 		require.ElementsMatch(t, [][]string{{"1-coverage"}, {"true_time-main_clock", "true_time-spare_clock"}}, sets, "seed %d", seed)
 	}
 	stable := problemOf(t, example(t, "station-stable.sm"), example(t, "station.csl"))
-	sets, summary := modelCulprits(t, stable, noise.New(noise.MCA), 1, 1e-6)
+	sets, summary := modelCulprits(t, stable, noise.New(noise.MCA), 1e-6)
 	require.Empty(t, sets)
 	require.Regexp(t, "at least [89] digits", summary.Rest)
 }
@@ -80,12 +80,12 @@ func TestComplementOfAPower(t *testing.T) {
 		{problemOf(t, fmt.Sprintf(constant, "1e-3"), "P=? [ F x=1 ]"), nil},
 		{problemOf(t, example(t, "upsets.pm"), "P=? [ F upset ]"), all},
 	} {
-		sets, _ := modelCulprits(t, c.problem, noise.New(noise.MCA), 1, 1e-6)
+		sets, _ := modelCulprits(t, c.problem, noise.New(noise.MCA), 1e-6)
 		require.ElementsMatch(t, c.want, sets)
 	}
 	cancellation := noise.New(noise.Cancellation)
 	cancellation.Cancelled = 1 // 1-p drops below 1, and so cancels one bit
-	sets, _ := modelCulprits(t, problemOf(t, example(t, "upsets.pm"), "P=? [ F upset ]"), cancellation, 1, 1e-6)
+	sets, _ := modelCulprits(t, problemOf(t, example(t, "upsets.pm"), "P=? [ F upset ]"), cancellation, 1e-6)
 	require.Equal(t, all[:1], sets)
 }
 
@@ -95,7 +95,7 @@ func TestCommonIdiomsAreStable(t *testing.T) {
 		module m
 			x : [0..N] init floor(N/2);
 			[] x/N>=0.3 -> x/N : (x'=x-1) + 1-x/N : (x'=x+1);
-		endmodule`, "P=? [ F<=20 x=N ]"), noise.New(noise.MCA), 1, 1e-6)
+		endmodule`, "P=? [ F<=20 x=N ]"), noise.New(noise.MCA), 1e-6)
 	require.Empty(t, sets)
 }
 
@@ -108,7 +108,7 @@ func TestSensitivityAtALowPrecision(t *testing.T) {
 			[] x=0 -> 2*0.1 : (x'=1);
 			[] x=1 -> 3e3*0.7 : (x'=2);
 		endmodule
-		rewards true : 0.3+0.4; endrewards`, "R=? [ F x=2 ]; P=? [ F<=1.5*3 x=2 ]"), backend, 1, 1e-4)
+		rewards true : 0.3+0.4; endrewards`, "R=? [ F x=2 ]; P=? [ F<=1.5*3 x=2 ]"), backend, 1e-4)
 	require.ElementsMatch(t, [][]string{{"2*0.1"}, {"0.3+0.4"}, {"1.5*3"}}, sets)
 }
 

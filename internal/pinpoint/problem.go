@@ -15,12 +15,16 @@ type Problem struct {
 	Properties *syntax.PropertyFile
 	Selected   []int // into Properties
 	Constants  map[string]string
+	MaxMemory  int64 // in bytes, for each of the runs that are made side by side; all there is if zero
 }
 
 func (p Problem) resolve(noise model.Noise) (*model.Model, []*model.Property, error) {
 	m, err := model.Resolve(p.Model, model.Settings{Constants: p.Constants, Noise: noise})
 	if err != nil {
 		return nil, nil, err
+	}
+	if m.Kind == model.PTA {
+		return nil, nil, errors.New("a timed automaton can only be searched through --run and --cmp")
 	}
 	properties := make([]*model.Property, len(p.Selected))
 	for i, index := range p.Selected {
@@ -32,7 +36,8 @@ func (p Problem) resolve(noise model.Noise) (*model.Model, []*model.Property, er
 }
 
 // answer builds a model and checks its properties.
-func answer(ctx context.Context, m *model.Model, properties []*model.Property, options check.Options) (_ []*check.Result, err error) {
+func (p Problem) answer(ctx context.Context, m *model.Model, properties []*model.Property, options check.Options) (_ []*check.Result, err error) {
+	options.MaxMemory = p.MaxMemory
 	checker, err := check.Build(ctx, m, options)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package pinpoint
 import (
 	"context"
 	"errors"
+	"flag"
 	"math/bits"
 	"slices"
 	"testing"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/refract-mc/refract/noise"
 )
+
+// A seed on the command line overrides this one.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func trialOf(fails func(Set) bool) Trial {
 	return func(_ context.Context, s Set, _ int) (bool, error) { return fails(s), nil }
