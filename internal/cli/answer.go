@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/regress"
 	"github.com/refract-mc/refract/internal/report"
 )
@@ -71,6 +72,9 @@ func (s *session) compute(ctx context.Context, q query, anticipate func(), recor
 		return nil, q.err
 	}
 	estimate := s.job.config.estimate
+	if estimate == nil && s.model.Kind == model.PTA {
+		return s.computeTimed(ctx, q, record)
+	}
 	if estimate == nil {
 		if err := s.build(ctx); err != nil {
 			return nil, err

@@ -138,6 +138,10 @@ func (s *session) build(ctx context.Context) error {
 	if s.checker != nil || s.broken != nil {
 		return s.broken
 	}
+	if s.model.Kind == model.PTA {
+		s.broken = s.buildTimedAlone(ctx)
+		return s.broken
+	}
 	defer s.log.Phase("build")()
 	s.log.Printf("\nBuilding model...")
 	began := time.Now()

@@ -22,6 +22,8 @@ func switchGroups(c *config) []switchGroup {
 		engineSwitches(c),
 		methodSwitches(c),
 		ddSwitches(c),
+		simulationSwitches(c),
+		timedSwitches(),
 		runSwitches(c),
 		idleSwitches(),
 	}

@@ -24,7 +24,7 @@ func idleSwitches() switchGroup {
 // missingFeatures lists PRISM's switches that would change an answer or write a file, and so are
 // refused rather than ignored. Each row is a feature followed by its switches.
 var missingFeatures = [][2]string{
-	{"simulation", "sim simpath simmethod simsamples simconf simwidth simapprox simmanual simvar simmaxrwd simpathlen"},
+	{"rules for a variance of zero, which the intervals of -sim do not need", "simmanual simvar simmaxrwd"},
 	{"distributions", "steadystate ss transient tr exportsteadystate exportss exporttransient exporttr importinitdist"},
 	{"import of explicit models", "importmodel importtrans importstates importlabels importstaterewards importtransrewards"},
 	{"this export", `exportmodel exporttrans exportstaterewards exporttransrewards exportrewards exportstates
@@ -34,7 +34,7 @@ var missingFeatures = [][2]string{
 	{"export of strategies", "exportstrat exportadv exportadvmdp"},
 	{"export of automata and products", "exportpropaut exportprodtrans exportprodstates exportprodvector"},
 	{"external LTL translators", "ltl2datool ltl2dasyntax"},
-	{"a choice of method for timed automata", "ptamethod aroptions"},
+	{"abstraction refinement for timed automata", "aroptions"},
 	{"other modelling languages", "importpepa importprismpp"},
 	{"parametric models", `param paramprecision paramsplit parambisim paramfunction paramelimorder paramrandompoints
 		paramsubsumeregions paramdagmaxerror`},

@@ -19,10 +19,10 @@ const Delay = "(delay)"
 
 // Digital is a PTA and a property, as an MDP and a property. A deadlock of the MDP is a timelock of the PTA.
 type Digital struct {
-	Model    *model.Model
-	Property *model.Property // nil if none was given
-	Legal    *model.Expr     // the invariants; a well-formed PTA never reaches a state outside
-	Unit     int64           // the time that one delay takes; clocks count in these units
+	Model      *model.Model
+	Property   *model.Property   // nil if none was given
+	Invariants []*model.Property // each says that an invariant holds everywhere, as it does in a well-formed PTA
+	Unit       int64             // the time that one delay takes; clocks count in these units
 }
 
 // Translate returns the MDP on which a property of a PTA is checked. The property may be nil.
@@ -38,11 +38,16 @@ func Translate(m *model.Model, property *model.Property) (d *Digital, err error)
 	t.rewrite = model.Rewriter(t.scaled)
 	t.mdp.Modules, t.mdp.Actions = append(slices.Clone(m.Modules), "(time)"), append(slices.Clone(m.Actions), Delay)
 	t.variables()
-	d = &Digital{Model: t.mdp, Legal: t.rewrite(model.Conjunction(m.Invariants...)), Unit: t.unit}
+	d = &Digital{Model: t.mdp, Unit: t.unit}
 	if property != nil {
 		d.Property = t.translateProperty(property)
 	}
 	t.events()
+	for _, invariant := range m.Invariants {
+		everywhere := model.NewExpr(model.OpFilter, model.Bool, invariant.Pos, t.rewrite(invariant), model.NewBool(true, invariant.Pos))
+		everywhere.Filter = model.FilterForAll
+		d.Invariants = append(d.Invariants, &model.Property{Expr: everywhere})
+	}
 	return d, nil
 }
 

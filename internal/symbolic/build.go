@@ -25,6 +25,9 @@ type Options struct {
 	Report func(format string, args ...any)
 }
 
+// ErrDeadlock is wrapped by the error for a deadlock under Options.KeepDeadlocks.
+var ErrDeadlock = errors.New("deadlock")
+
 // Build computes the reachable states and the moves of a model. A fault in a reachable state is
 // a *syntax.Error that shows the state and a shortest path to it.
 func Build(ctx context.Context, m *model.Model, options Options) (*System, error) {

@@ -93,7 +93,7 @@ func (s *System) closeDeadlocks() error {
 	case stuck.IsZero():
 	case s.options.KeepDeadlocks:
 		return s.explain(stuck, func(state model.State) error {
-			return fmt.Errorf("the model has %v deadlock state(s), such as %s", s.Count(stuck), s.Model.Format(state))
+			return fmt.Errorf("the model has %v %w state(s), such as %s", s.Count(stuck), ErrDeadlock, s.Model.Format(state))
 		})
 	default:
 		s.addMove(Move{Loop: true}, relation{pairs: stuck})
