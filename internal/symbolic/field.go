@@ -19,10 +19,7 @@ func elementOf(terminal float64) element { return element(math.Float64bits(termi
 func (a element) terminal() float64      { return math.Float64frombits(uint64(a)) }
 
 func (a element) plus(b element) element {
-	if a += b; a >= prime {
-		a -= prime
-	}
-	return a
+	return min(a+b, a+b-prime) // the second wraps around unless it is the answer
 }
 
 func (a element) minus(b element) element { return a.plus(prime - b) }

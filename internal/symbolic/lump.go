@@ -50,7 +50,7 @@ type refiner struct {
 	*System
 	active    dd.DD
 	maxBlocks int
-	moves     []fieldMove
+	moves     []*fieldMove
 	scale     dd.DD // normalises the rows of a DTMC
 	overlay   overlay
 
@@ -63,12 +63,6 @@ type refiner struct {
 type block struct {
 	label element
 	share element // of all assignments, to tell when a round touches the whole block
-}
-
-// fieldMove is a move with its weights in the field.
-type fieldMove struct {
-	weights, writes dd.DD
-	reward          dd.DD // the weights' row sum times the reward
 }
 
 // class holds the states of one block that have one fingerprint.
@@ -91,8 +85,8 @@ func newRefiner(s *System, request LumpRequest) *refiner {
 		if !s.intersects(move.Enabled, request.Active) {
 			continue
 		}
-		fm := fieldMove{move.Weights.Map(f.residue), move.Relation.Writes, m.Zero()}
-		sum := unit.MultiplyIn(f.Semiring, fm.weights, fm.writes)
+		fm := s.inField(move)
+		sum := fm.multiply(unit)
 		if request.MoveRewards != nil {
 			fm.reward = f.times(sum, request.MoveRewards[i].Map(f.residue))
 		}
@@ -171,11 +165,11 @@ func (r *refiner) refine(partition dd.DD) dd.DD {
 			return dd.DD{}
 		}
 		for i, move := range r.moves {
-			products[i] = f.plus(products[i], change.MultiplyIn(f.Semiring, move.weights, move.writes))
+			products[i] = f.plus(products[i], move.multiply(change))
 		}
 		touched := r.active
 		if r.overlay.distinct {
-			touched = touched.And(r.Pre(change.NonZero()))
+			touched = touched.And(r.predecessors(change.NonZero()))
 		}
 		change = r.split(partition, touched, products)
 		partition = f.plus(partition, change)
@@ -187,6 +181,14 @@ func (r *refiner) refine(partition dd.DD) dd.DD {
 		scope.Prune(append(products, partition, change)...)
 	}
 	return scope.Keep(partition)
+}
+
+func (r *refiner) predecessors(states dd.DD) dd.DD {
+	sources := make([]dd.DD, len(r.moves))
+	for i, move := range r.moves {
+		sources[i] = states.Preimage(move.relation)
+	}
+	return unionOf(r.Manager, sources)
 }
 
 // split separates the touched states by their fingerprints, and returns the change of the labels.
