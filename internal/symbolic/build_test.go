@@ -209,13 +209,14 @@ func TestWideRangesCostWhatTheirStructureCosts(t *testing.T) {
 		{"product", "x : W init 1; y : W init 1; [] x*y<1000 -> (x'=10*x); [] x*y<1000 -> (y'=10*y);", "10"},
 		{"square", "x : W; [] x*x<4000000 -> (x'=x+1);", "2001"},
 		{"orbit", "x : W; [] true -> (x'=mod(21*x+7, 2048));", "2048"},
+		{"conserved", "x : W init 5000; y : W; [] x*y<6000000 -> (x'=x-1) & (y'=y+1);", "2001"},
 		{"guarded", "x : W; [] x<1000000000 -> (x'=x+1); [] x<9 & x*x=4 -> (x'=0);", "1000000001"},
 		{"huge", "x : [0..4503599627370496] init 1; [] x<4503599627370496 -> (x'=2*x);", "53"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := build(t, "mdp module m "+strings.ReplaceAll(c.module, "W", wide)+" endmodule")
 			require.Equal(t, c.states, s.Count(s.Reach).String())
-			require.Less(t, s.Manager.Work(), int64(2_000_000))
+			require.Less(t, s.Manager.Work(), int64(3_000_000))
 		})
 	}
 }

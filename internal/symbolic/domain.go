@@ -15,9 +15,20 @@ const maxDomain = 1 << 24
 // A domain starts empty. A state that needs another value shows as a fault, and the domain then grows.
 type domains struct {
 	values map[int][]int64 // ascending, for each variable that has been asked for
+
+	states     dd.DD // the states that have been covered, which tell what values occur together
+	usesStates bool
 }
 
-func newDomains() *domains { return &domains{map[int][]int64{}} }
+func newDomains(m *dd.Manager) *domains {
+	return &domains{values: map[int][]int64{}, states: m.Zero()}
+}
+
+// useStates returns the combinations that some variables have in the covered states.
+func (d *domains) useStates(e *encoding, vars varSet) dd.DD {
+	d.usesStates = true
+	return d.states.Exists(e.cube(e.allVars().minus(vars), rowLevel))
+}
 
 func (d *domains) use(v int) []int64 {
 	if _, ok := d.values[v]; !ok {
@@ -39,20 +50,23 @@ func (d *domains) add(v int, values []int64) {
 	d.values[v] = slices.Compact(all)
 }
 
-// cover adds the values that occur in some states, and returns those that are new, by variable.
-func (d *domains) cover(e *encoding, states dd.DD) (map[int][]int64, error) {
-	added := map[int][]int64{}
+// cover adds some states and their values. It returns the new values by variable, and whether
+// a translation may now differ. The covered states then belong to the innermost scope.
+func (d *domains) cover(e *encoding, states dd.DD) (added map[int][]int64, grown bool, err error) {
+	added = map[int][]int64{}
 	for _, v := range d.variables() {
 		values, err := e.valuesIn(states, v)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if values = slices.DeleteFunc(values, func(x int64) bool { return d.has(v, x) }); len(values) > 0 {
 			added[v] = values
 			d.add(v, values)
 		}
 	}
-	return added, nil
+	before := d.states
+	d.states = before.Or(states)
+	return added, len(added) > 0 || d.usesStates && !d.states.Equal(before), nil
 }
 
 // extrapolate continues each arithmetic progression that ends in a new value to four times its

@@ -12,33 +12,38 @@ import (
 func (s *System) Eval(e *model.Expr, where dd.DD) (dd.DD, error) {
 	scope := s.Manager.Scope()
 	defer scope.Close()
-	value, err := s.evaluate(where,
-		func(t *translator) outcome { return t.table(e, false) },
-		func(state model.State) error {
-			_, err := s.explore().Evaluator(e)(state)
-			return err
-		})
+	value, err := s.tabulate(e, where)
 	if err != nil {
 		return dd.DD{}, err
 	}
 	return scope.Keep(value.Times(where)), nil
 }
 
+// tabulate is Eval without the restriction to where.
+func (s *System) tabulate(e *model.Expr, where dd.DD) (dd.DD, error) {
+	return s.evaluate(where,
+		func(t *translator) outcome { return t.table(e, false) },
+		func(state model.State) error {
+			_, err := s.explore().Evaluator(e)(state)
+			return err
+		})
+}
+
 // evaluate translates something with domains that grow until they suffice for some states.
 // The result is right in those states, and is not restricted to them.
 func (s *System) evaluate(where dd.DD, translate func(*translator) outcome, describe func(model.State) error) (dd.DD, error) {
-	d := newDomains()
+	d := newDomains(s.Manager)
 	for {
 		result := translate(s.newTranslator(d))
 		faulty := where.And(result.fault)
 		if faulty.IsZero() {
 			return result.value, nil
 		}
-		added, err := d.cover(s.encoding, faulty)
+		_, grown, err := d.cover(s.encoding, faulty)
 		if err != nil {
 			return dd.DD{}, err
 		}
-		if len(added) == 0 {
+		if !grown {
 			return dd.DD{}, s.explain(faulty, describe)
 		}
 	}

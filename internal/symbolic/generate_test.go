@@ -87,7 +87,7 @@ func randomModel(seed uint64) string {
 			fmt.Fprintf(&b, "  [%s] %s -> %s:%s + 1-%[3]s:%[5]s;\n",
 				g.pick("", "", "a", "c"), g.condition(g.IntN(3)), p, g.update(module), g.update(module))
 		}
-		fmt.Fprintln(&b, "endmodule")
+		fmt.Fprintf(&b, "  [a] b%d & x0=1 -> (b%[1]d'=false);\nendmodule\n", module)
 	}
 	fmt.Fprintf(&b, "label \"goal\" = b0 & x0>0;\nrewards\n  b0 : 2;\n  [a] x1>0 : x1;\n  [] true : 1;\nendrewards\n")
 	return b.String()

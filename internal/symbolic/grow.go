@@ -10,8 +10,8 @@ import (
 // growDomains extends the domains to the states that fail for want of a value, and beyond them to
 // values that seem likely. It reports false if the faults are real instead.
 func (s *search) growDomains() (bool, error) {
-	added, err := s.domains.cover(s.encoding, s.faulty)
-	if len(added) == 0 || err != nil {
+	added, grown, err := s.domains.cover(s.encoding, s.faulty)
+	if !grown || err != nil {
 		return false, err
 	}
 	s.round++
@@ -21,26 +21,25 @@ func (s *search) growDomains() (bool, error) {
 			s.domains.add(v, assignedConstants(s.Model, v))
 		}
 	}
+	s.domains.states = s.domains.states.Or(s.Reach)
 	if s.round > 2 {
-		s.scout(s.First(s.faulty), 16<<min(s.round, maxScoutDoublings))
+		s.scout(s.First(s.faulty), 1<<min(2*s.round, maxScoutDoublings))
 	}
 	return true, nil
 }
 
-const maxScoutDoublings = 18
+const maxScoutDoublings = 20
 
-// scout searches depth first from a state, and adds the values that it meets. It serves where values
+// scout searches depth first beyond the states reached so far, and covers those that it meets.
+// It serves where values
 // follow no progression, and a round would find just the next one.
 func (s *search) scout(from model.State, budget int) {
-	variables := s.domains.variables()
-	found := make([][]int64, len(variables))
+	var met []model.State
 	seen := map[uint64]bool{} // by hash: a state that is missed only costs a later round
-	for stack := []model.State{from}; len(stack) > 0 && len(seen) < budget; {
+	for stack := []model.State{from}; len(stack) > 0 && len(met) < budget; {
 		state := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		for i, v := range variables {
-			found[i] = append(found[i], state[v])
-		}
+		met = append(met, state)
 		moves, err := s.explore().Moves(state)
 		if err != nil {
 			break // the next round reports it
@@ -52,15 +51,20 @@ func (s *search) scout(from model.State, budget int) {
 				for _, x := range b.Next {
 					hash = scramble(hash + uint64(x) + 1)
 				}
-				if !seen[hash] {
+				if !seen[hash] && s.ValueAt(s.Reach, b.Next) == 0 {
 					seen[hash], stack = true, append(stack, slices.Clone(b.Next))
 				}
 			}
 		}
 	}
-	for i, v := range variables {
-		s.domains.add(v, found[i])
+	for _, v := range s.domains.variables() {
+		values := make([]int64, len(met))
+		for i, state := range met {
+			values[i] = state[v]
+		}
+		s.domains.add(v, values)
 	}
+	s.domains.states = s.domains.states.Or(s.Set(met))
 }
 
 // assignedConstants lists the constants in its range that some command gives a variable.

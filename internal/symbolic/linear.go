@@ -52,7 +52,7 @@ func (t *translator) linear(e *model.Expr) form {
 		return f
 	}
 	f, ok := t.decompose(e)
-	if !ok || f.magnitude > maxMagnitude || !t.isTractable(f) {
+	if !ok || f.magnitude > maxMagnitude && e.Op != model.OpVar || !t.isTractable(f) {
 		f = t.tabulated(e)
 	}
 	t.forms[e] = f

@@ -46,12 +46,7 @@ func (s *System) Extend(registers []Register) *Product {
 func (s *System) Condition(e *model.Expr) (dd.DD, error) {
 	scope := s.Manager.Scope()
 	defer scope.Close()
-	value, err := s.evaluate(s.Reach,
-		func(t *translator) outcome { return t.table(e, false) },
-		func(state model.State) error {
-			_, err := s.explore().Evaluator(e)(state)
-			return err
-		})
+	value, err := s.tabulate(e, s.Reach)
 	if err != nil {
 		return dd.DD{}, err
 	}

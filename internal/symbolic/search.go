@@ -20,7 +20,7 @@ type search struct {
 }
 
 func (w *workshop) newSearch(groups order) *search {
-	return &search{System: w.newSystem(groups), domains: newDomains()}
+	return &search{System: w.newSystem(groups), domains: newDomains(w.manager)}
 }
 
 // run alternates between closing the states under the transitions known so far, and growing the
@@ -51,7 +51,7 @@ func (s *search) run() error {
 
 func (s *search) start() error {
 	s.holdRows()
-	t := s.newTranslator(newDomains())
+	t := s.newTranslator(newDomains(s.Manager))
 	valid := s.Manager.One()
 	for _, group := range slices.Backward(s.encoding.order) {
 		for _, v := range group {

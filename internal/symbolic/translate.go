@@ -12,6 +12,9 @@ const (
 	// maxTableCost bounds the combinations of values that one operator is evaluated on. Beyond
 	// it, the variables under the operator are tabulated only on their domains, like wide ones.
 	maxTableCost = 1 << 12
+	// maxPairs bounds the combinations even of those. Beyond it, an operator is evaluated only on
+	// the values that occur together, which for x*y with x+y constant are few.
+	maxPairs = 1 << 19
 	// tinyRange is the size of a range that is not worth restricting.
 	tinyRange = 4
 	// maxSumSpan bounds the values of a sum of variables that is tabulated directly.
@@ -157,6 +160,10 @@ func (t *translator) operator(e *model.Expr, restrict bool) outcome {
 	a, b := t.table(e.Args[0], restrict), outcome{t.zero, t.zero}
 	if len(e.Args) > 1 {
 		b = t.table(e.Args[1], restrict)
+		if t.shapes.of(e).cost > maxPairs && len(a.value.Terminals())*len(b.value.Terminals()) > maxPairs {
+			met := t.domains.useStates(t.encoding, t.shapes.of(e).reads)
+			a, b = outcome{a.value.Times(met), a.fault.Or(met.Not())}, outcome{b.value.Times(met), b.fault}
+		}
 	}
 	return t.scalars.apply(e, a, b)
 }
