@@ -93,7 +93,7 @@ func colourOf(observed bool) string {
 }
 
 func (d drawing) text(x, y int, anchor, colour, text string) {
-	fmt.Fprintf(d, `<text x="%d" y="%d" text-anchor="%s" fill="%s">%s</text>`+"\n", x, y, anchor, colour, html.EscapeString(text))
+	fmt.Fprintf(d, `<text x="%d" y="%d" text-anchor="%s" fill="%s" stroke="white" stroke-width="3" paint-order="stroke">%s</text>`+"\n", x, y, anchor, colour, html.EscapeString(text))
 }
 
 func (d drawing) line(x1, y1, x2, y2 int, colour, attributes string) {
