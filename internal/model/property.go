@@ -69,11 +69,33 @@ func (r *resolver) declareProperties(file *syntax.PropertyFile, index int) {
 	for _, l := range file.Labels {
 		declare(r.quoted, &symbol{name: l.Name, body: l.Value, isLabel: true})
 	}
-	for _, p := range file.Properties {
-		if p.Name != "" {
+	r.properties = file.Properties
+	r.declareNamed(file.Properties[index].Name)
+}
+
+// declareNamed declares the properties with a name, when it is first met. To declare all of
+// them for each that is resolved would take quadratic time in a long file.
+func (r *resolver) declareNamed(name string) {
+	if s := r.quoted[name]; name == "" || s != nil && s.body != nil && !s.isLabel {
+		return
+	}
+	for _, p := range r.properties {
+		if p.Name == name {
 			declare(r.quoted, &symbol{name: syntax.Name{Text: p.Name, Pos: p.Pos}, body: p.Expr})
 		}
 	}
+}
+
+// lookUpQuoted finds a label or a property.
+func (r *resolver) lookUpQuoted(e *syntax.Expr) *symbol {
+	if r.declareNamed(e.Text); r.quoted[e.Text] == nil {
+		for _, p := range r.properties { // as candidates for a suggestion
+			if p.Name != "" {
+				r.quoted[p.Name] = &symbol{}
+			}
+		}
+	}
+	return lookUp(r.quoted, e.Text, e.Pos, "label or property")
 }
 
 // operator resolves P, R, S, T, A and E.

@@ -48,7 +48,7 @@ func (r *resolver) dispatch(e *syntax.Expr) *Expr {
 	case syntax.Identifier:
 		return r.identifier(e)
 	case syntax.Quoted:
-		return r.valueOf(lookUp(r.quoted, e.Text, e.Pos, "label or property"), e.Pos)
+		return r.valueOf(r.lookUpQuoted(e), e.Pos)
 	case syntax.Parentheses:
 		return r.expr(e.Args[0])
 	case syntax.Unary:

@@ -11,6 +11,8 @@ import (
 // resolver turns syntax into expressions. Definitions are resolved when first used, so their
 // order does not matter. Its methods raise a *syntax.Error by panic, which the entry points catch.
 type resolver struct {
+	properties []*syntax.Property // declared on demand
+
 	model    *Model
 	settings Settings
 	names    map[string]*symbol // constants, formulas and variables

@@ -26,9 +26,6 @@ func UndefinedInProperty(file *syntax.PropertyFile, index int) []*syntax.Constan
 	for _, l := range file.Labels {
 		definitions[reference{syntax.Quoted, l.Name.Text}] = l.Value
 	}
-	for _, p := range file.Properties {
-		definitions[reference{syntax.Quoted, p.Name}] = p.Expr
-	}
 	used := map[reference]bool{}
 	for pending := []*syntax.Expr{file.Properties[index].Expr}; len(pending) > 0; pending = pending[1:] {
 		rewards := map[*syntax.Expr]bool{} // their names are quoted too, but are no labels
@@ -42,6 +39,11 @@ func UndefinedInProperty(file *syntax.PropertyFile, index int) []*syntax.Constan
 			if key := (reference{e.Form, e.Text}); !used[key] && (e.Form != syntax.Quoted || !rewards[e]) {
 				used[key] = true
 				pending = append(pending, definitions[key])
+				if e.Form == syntax.Quoted {
+					if i := slices.IndexFunc(file.Properties, func(p *syntax.Property) bool { return p.Name == e.Text }); i >= 0 {
+						pending = append(pending, file.Properties[i].Expr)
+					}
+				}
 			}
 		})
 	}
