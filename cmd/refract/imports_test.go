@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// flow lists the packages in the order in which data passes through them. Each may import only
+// those of earlier stages. A package's subdirectories belong to it.
+var flow = [][]string{
+	{"pages", "memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
+	{"syntax", "dd", "solve", "slurm", "experiment"},
+	{"model", "quantity", "ltl", "dddemo", "bench"},
+	{"explore", "pta"},
+	{"symbolic", "sim", "audit"},
+	{"offset", "modeltest"},
+	{"sparse", "mtbdd"},
+	{"hybrid", "exact", "explicit", "strategy"},
+	{"check"},
+	{"report", "pinpoint", "oracle", "export"},
+	{"regress"},
+	{"cli"},
+	{"cmd"},
+}
+
+func TestImportsFollowTheFlowOfData(t *testing.T) {
+	const module = "github.com/refract-mc/refract/"
+	name := func(path string) string {
+		name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, module), "internal/"), "/")
+		return name
+	}
+	stage := func(path string) int {
+		index := slices.IndexFunc(flow, func(names []string) bool { return slices.Contains(names, name(path)) })
+		require.GreaterOrEqual(t, index, 0, "%s has no place in the flow", path)
+		return index
+	}
+	listing, err := exec.Command("go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, module+"...").Output()
+	require.NoError(t, err)
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, module) && name(imported) != name(paths[0]) {
+				require.Less(t, stage(imported), stage(paths[0]), "%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
