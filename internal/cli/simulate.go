@@ -106,9 +106,16 @@ func (s *simulation) estimate(ctx context.Context, session *session, p *model.Pr
 	log.Printf("Path length statistics: average %.4g, min %d, max %d", float64(r.Paths.Steps)/float64(r.Paths.Count), r.Paths.Shortest, r.Paths.Longest)
 
 	result := &check.Result{Engine: "simulation", Value: check.Value{Type: model.Double, Float: r.Estimate, Low: r.Low, High: r.High}}
-	result.Explanation = fmt.Sprintf("With confidence %.6g, the value lies in [%.6g, %.6g].", 1-r.Alpha, r.Low, r.High)
+	confidence, claim := fmt.Sprintf("%.15g", 1-r.Alpha), "the value lies in"
+	if r.Normal {
+		confidence = "about " + confidence
+	}
 	if r.Method == sim.SPRT {
-		result.Explanation = fmt.Sprintf("With confidence %.6g, the verdict is right unless the value lies in [%.6g, %.6g].", 1-r.Alpha, r.Low, r.High)
+		claim = "the verdict is right unless " + claim
+	}
+	result.Explanation = fmt.Sprintf("With confidence %s, %s [%.6g, %.6g].", confidence, claim, r.Low, r.High)
+	if r.Normal && r.Low == r.High {
+		log.Warnf("all the samples are equal, so the interval does not allow for events too rare to have been seen")
 	}
 	if r.Verdict != nil {
 		result.Value = check.Value{Type: model.Bool}

@@ -1,8 +1,8 @@
 package model
 
 import (
+	"cmp"
 	"maps"
-	"slices"
 
 	"github.com/refract-mc/refract/internal/syntax"
 )
@@ -12,7 +12,8 @@ type instance struct {
 	declaration *syntax.Module
 	body        *syntax.Module // nil until the base of a copy is found
 	renaming    *renaming
-	open        bool // its base is being looked for
+	introduced  map[string]syntax.Pos // where a copy gives each new name
+	open        bool                  // its base is being looked for
 }
 
 func (r *resolver) instances(file *syntax.ModelFile) []*instance {
@@ -50,7 +51,7 @@ func (r *resolver) findBody(module *instance, byName map[string]*instance) {
 	if base == nil {
 		panic(unknown("module", d.Base, r.model.Modules))
 	}
-	module.open = true
+	module.open, module.introduced = true, map[string]syntax.Pos{}
 	r.findBody(base, byName)
 	own := &renaming{names: map[string]string{}}
 	for _, rename := range d.Renames {
@@ -60,7 +61,7 @@ func (r *resolver) findBody(module *instance, byName map[string]*instance) {
 		if s := r.names[rename.From.Text]; s != nil && s.body != nil {
 			panic(syntax.Errorf(rename.From.Pos, "the formula %q cannot be renamed: formulas are expanded first, so rename the names in it", s.name.Text))
 		}
-		own.names[rename.From.Text] = rename.To.Text
+		own.names[rename.From.Text], module.introduced[rename.To.Text] = rename.To.Text, rename.To.Pos
 	}
 	module.body, module.renaming = base.body, &renaming{maps.Clone(own.names), map[*symbol]*Expr{}}
 	if base.renaming != nil {
@@ -80,10 +81,7 @@ func (module *instance) nameOf(v *syntax.Variable) syntax.Name {
 	if name == v.Name.Text {
 		panic(syntax.Errorf(d.Name.Pos, "the module %q must rename the variable %q", d.Name.Text, name))
 	}
-	if i := slices.IndexFunc(d.Renames, func(rename syntax.Rename) bool { return rename.To.Text == name }); i >= 0 {
-		return d.Renames[i].To
-	}
-	return syntax.Name{Text: name, Pos: d.Name.Pos}
+	return syntax.Name{Text: name, Pos: cmp.Or(module.introduced[name], d.Name.Pos)}
 }
 
 // moduleProcess resolves the invariant and the commands of a module.

@@ -19,9 +19,9 @@ type resolver struct {
 	quoted   map[string]*symbol // labels and named properties
 	actions  map[string]bool    // of the modules, and those that a system block introduces
 
-	renaming  *renaming // of the module being resolved; nil outside a copy
-	undefined []string  // the constants that have no value
-	missing   bool      // the error being raised is that one of them is needed
+	renaming  *renaming     // of the module being resolved; nil outside a copy
+	undefined []string      // the constants that have no value
+	missing   *syntax.Error // the error being raised, if it is that one of them is needed
 	discrete  discreteScope
 	depth     int
 	copied    int // expression nodes made for renamed modules
@@ -34,9 +34,10 @@ type symbol struct {
 	body     *syntax.Expr     // set for a formula, label or property
 	isLabel  bool
 	isVar    bool
-	variable int   // its index, if isVar
-	value    *Expr // once resolved
-	open     bool  // being resolved
+	variable int           // its index, if isVar
+	value    *Expr         // once resolved
+	open     bool          // being resolved
+	missing  *syntax.Error // set once it is known to rest on a constant that has no value
 }
 
 // renaming is the substitution that makes a copy of a module.
@@ -143,9 +144,13 @@ func (r *resolver) define(s *symbol, pos syntax.Pos, renaming *renaming) *Expr {
 	if s.open {
 		panic(syntax.Errorf(pos, "%q is defined in terms of itself", s.name.Text))
 	}
+	if s.missing != nil {
+		r.missing = s.missing
+		panic(r.missing)
+	}
 	outer := r.renaming
 	s.open, r.renaming = true, renaming
-	defer func() { s.open, r.renaming = false, outer }()
+	defer func() { s.open, s.missing, r.renaming = false, r.missing, outer }()
 	switch {
 	case s.constant != nil:
 		return r.constant(s.constant, pos)
@@ -173,12 +178,13 @@ func (r *resolver) constant(c *syntax.Constant, use syntax.Pos) *Expr {
 	case c.Value != nil:
 		return NewConst(t, r.constantOf(c.Value, t, "the value of "+name), c.Name.Pos)
 	case !given:
-		r.missing = true
-		wanted := r.undefined
+		const listed = 20
+		wanted := r.undefined[:min(len(r.undefined), listed)]
 		if !slices.Contains(wanted, name) {
 			wanted = append([]string{name}, wanted...)
 		}
-		panic(syntax.Errorf(use, "the constant %s is undefined; give a value with -const %s=...", name, strings.Join(wanted, "=...,")))
+		r.missing = syntax.Errorf(use, "the constant %s is undefined; give a value with -const %s=...", name, strings.Join(wanted, "=...,"))
+		panic(r.missing)
 	}
 	value, err := ParseValue(&syntax.Source{Name: "-const " + name, Text: text}, t, r.settings.Exact)
 	if err != nil {
@@ -206,10 +212,10 @@ func (r *resolver) checkUnused(s *symbol) {
 		defer syntax.Catch(&err)
 		r.valueOf(s, s.name.Pos)
 	}()
-	if err != nil && !r.missing {
+	if err != nil && r.missing == nil {
 		panic(err)
 	}
-	r.missing, r.depth = false, depth
+	r.missing, r.depth = nil, depth
 }
 
 // resolvedConstants returns those of the declared constants that have been given their value.

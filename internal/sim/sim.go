@@ -55,6 +55,7 @@ type Result struct {
 	Estimate  float64
 	Low, High float64 // the interval; for SPRT, the region of indifference
 	Alpha     float64
+	Normal    bool  // Alpha holds only as far as the mean of the samples is normally distributed
 	Verdict   *bool // set if the property has a threshold
 	Paths     PathStats
 }
@@ -97,6 +98,7 @@ func Check(ctx context.Context, m *model.Model, property *model.Property, option
 		return nil, err
 	}
 	result.Method, result.Paths = options.Method, s.stats
+	result.Normal = result.Alpha > 0 && (options.Method == ACI || !probability)
 	return result, nil
 }
 
