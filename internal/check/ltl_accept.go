@@ -33,7 +33,11 @@ func (ev *evaluation) accepting(w *watched, steered bool) (goal dd.DD, err error
 	if done || err != nil {
 		return goal, err
 	}
+	return ev.acceptingOnMatrix(w, a)
+}
 
+// acceptingOnMatrix serves the models whose paths are too long for diagrams.
+func (ev *evaluation) acceptingOnMatrix(w *watched, a acceptance) (goal dd.DD, err error) {
 	index, err := offset.NewIndex(w.System, w.Reach)
 	if err != nil {
 		return goal, err
@@ -53,10 +57,11 @@ func acceptingStates[S, C any](g graph.Algebra[S, C], a acceptance, marks []S) S
 	all := g.Universe()
 	none := g.Diff(all, all)
 	if a.steered {
+		goal := none
 		for _, pairs := range a.alternatives {
-			none = g.Or(none, meetingPairs(g, pairs, marks))
+			goal = g.Or(goal, meetingPairs(g, pairs, marks))
 		}
-		return none
+		return goal
 	}
 	// A path ends in a bottom component, and marks infinitely often if it has a mark at all.
 	by := g.Choices(all)
@@ -75,9 +80,9 @@ func meetingPairs[S, C any](g graph.Algebra[S, C], pairs ltl.Streett, marks []S)
 	all := g.Universe()
 	alive, by := all, g.Choices(all)
 	for stable, i := 0, 0; stable < len(pairs); i = (i + 1) % len(pairs) {
-		unanswered := unanswered(pairs[i], alive, marks, g.And, g.Diff, func(to S) S { return g.Backward(to, by) })
-		if stable++; !g.IsEmpty(unanswered) {
-			lost := g.Attract(g.Or(g.Diff(all, alive), unanswered), by)
+		failing := unanswered(pairs[i], alive, marks, g.And, g.Diff, func(to S) S { return g.Backward(to, by) })
+		if stable++; !g.IsEmpty(failing) {
+			lost := g.Attract(g.Or(g.Diff(all, alive), failing), by)
 			alive, stable = g.Diff(all, lost), 0
 			by = g.Staying(g.Without(by, g.Choices(lost)), alive)
 		}

@@ -98,13 +98,17 @@ func collecting(p *symbolic.Product, reward, where dd.DD, scale *rewardScale) dd
 	return scope.Keep(update)
 }
 
-// countSteps is count for a request's own step bounds.
+// countSteps is count for a request's own step bounds. No step is taken from the last one.
 func (ev *evaluation) countSteps(r *request) *symbolic.Product {
 	steps := window{int64(r.Low), unlimited}
 	if !math.IsInf(r.High, 1) {
 		steps.high = int64(r.High)
 	}
-	return ev.count(r, steps, func(p *symbolic.Product) []dd.DD { return []dd.DD{p.Adds(0, 1)} })
+	p := ev.count(r, steps, func(p *symbolic.Product) []dd.DD { return []dd.DD{p.Adds(0, 1)} })
+	if steps.high != unlimited {
+		r.Safe = r.Safe.Diff(p.AtLeast(0, steps.high))
+	}
+	return p
 }
 
 // count makes a request's goal count only while a counter lies in a window. The request's sets become

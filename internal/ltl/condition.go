@@ -70,7 +70,7 @@ const NoMonitor = -1
 // Without a Request the demand always applies, and without a Response it cannot be met.
 type Pair struct{ Request, Response int }
 
-// Streett is a conjunction of pairs, in ascending order.
+// Streett is a conjunction of pairs. Those without a Response come first: they rule states out without a search.
 type Streett []Pair
 
 // maxAlternatives bounds the Streett conditions of one formula. Each costs a search of the product.
@@ -129,7 +129,7 @@ func (c *Condition) Alternatives() ([]Streett, error) {
 	return alternatives, err
 }
 
-func comparePairs(a, b Pair) int { return cmp.Or(a.Request-b.Request, a.Response-b.Response) }
+func comparePairs(a, b Pair) int { return cmp.Or(a.Response-b.Response, a.Request-b.Request) }
 
 func (s Streett) and(t Streett) Streett {
 	both := slices.Concat(s, t)
