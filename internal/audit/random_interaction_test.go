@@ -136,7 +136,8 @@ func (t *tree) unfold(most int) []unfolding {
 			xs[i].iterations[t.loop] = 1
 		}
 		var all []unfolding
-		for level, ok := []unfolding{{}}, true; len(level) > 0; {
+		var ok bool
+		for level := []unfolding{{}}; len(level) > 0; {
 			all = append(all, level...)
 			if level, ok = product(xs, level); !ok {
 				return nil
