@@ -33,12 +33,28 @@ func (ev *evaluation) lump(t *task, s size) (quotient *symbolic.Quotient, err er
 		if s.entries < 50_000 {
 			return nil, nil
 		}
-		budget, request.MaxBlocks = int64(min(s.entries/4, 1e8)), int(min(s.states/4, 1e7))
+		request.Trial, request.Budget = ev.lumpingWork(t, s)
+		budget, request.MaxBlocks = 2*(request.Trial+request.Budget), int(min(s.states/4, 1e7))
 	}
 	if _, err = ev.within(budget, func() { quotient = t.sys.Lump(request) }); quotient != nil {
 		ev.options.Log.Printf("Bisimulation: %.0f states form %d blocks", s.states, quotient.Size)
 	}
 	return quotient, err
+}
+
+// lumpingWork returns the steps that lumping may take on trust, and those it may take in all.
+// One step costs about as much as extracting ten entries.
+func (ev *evaluation) lumpingWork(t *task, s size) (trial, budget int64) {
+	first, all := min(s.entries/4, 100_000)+s.entries/32, s.entries
+	switch {
+	case !ev.fits(s, Sparse): // the other engines cost far more
+		first = s.entries / 16
+	case s.entries > 100*s.states: // with such long rows, a round is much cheaper than extraction
+		first = s.entries / 4
+	case t.Aim != graph.Chain && t.Unbounded(): // these tend to need the most sweeps
+		all *= 4
+	}
+	return int64(min(first, 2e7)), int64(min(all, 2e8))
 }
 
 func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, error) {

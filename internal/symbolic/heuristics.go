@@ -11,17 +11,28 @@ import (
 const (
 	// longCounter is the range from which a variable's steps tend to outnumber all others'.
 	longCounter = 128
-	forceRounds = 40
+	// sharedCounter is the range from which a global is taken for data, not for a lock or a turn.
+	sharedCounter = 16
+	forceRounds   = 40
 )
 
-// rivals returns other orders than that of declaration, without repeats. Authors tend to declare
+// favourite returns the order of declaration, but with global counters last. Above the modules
+// that share it, a counter multiplies all their nodes in any function that depends on it.
+func (p *planner) favourite() order {
+	return sortedBy(p.groups, func(v int) float64 {
+		info := p.model.Vars[v]
+		return truth(info.Module < 0 && rangeSize(info) >= sharedCounter && len(p.model.Modules) > 2)
+	})
+}
+
+// rivals returns other orders than the favourite, without repeats. Authors tend to declare
 // first what controls the rest. Where that order is slow all the same, turning it over often helps.
 func (p *planner) rivals() []order {
 	vars := p.model.Vars
 	// Saturation treats the values of a counter alike only where they lie above all the rest.
 	countersFirst := sortedBy(p.groups, func(v int) int64 { return -max(rangeSize(vars[v]), longCounter-1) })
-	orders := []order{p.groups}
-	for _, o := range []order{countersFirst, reversed(p.groups), reversed(p.force())} {
+	orders := []order{p.favourite()}
+	for _, o := range []order{p.groups, countersFirst, reversed(p.groups), reversed(p.force())} {
 		if !slices.ContainsFunc(orders, func(known order) bool { return slices.EqualFunc(known, o, slices.Equal) }) {
 			orders = append(orders, o)
 		}

@@ -12,12 +12,15 @@ type LumpRequest struct {
 	Observed    []dd.DD // sets or values that must be constant on each block
 	MoveRewards []dd.DD // by move, as from Rewards; may be nil
 	MaxBlocks   int     // give up beyond this many blocks; no limit if zero
+
+	// Unless Trial is zero, refinement may take that much work, and a part of Budget
+	// in proportion to the states whose blocks have stopped splitting.
+	Trial, Budget int64
 }
 
-// Lump returns the coarsest strong bisimulation, or nil if it has more than MaxBlocks blocks.
+// Lump returns the coarsest strong bisimulation, or nil if the request's limits rule it out.
 // Actions are ignored. States of an MDP must offer the same set of choices, with their rewards;
 // those of a chain must have the same row, and the same expected transition reward.
-// It should run under a work budget.
 //
 // Each block has a pseudo-random label in a prime field, and the partition is the diagram of the
 // labels. Multiplying it by a move's weights gives a fingerprint of each state's weights into the
@@ -31,8 +34,11 @@ type LumpRequest struct {
 func (s *System) Lump(request LumpRequest) *Quotient {
 	scope := s.Manager.Scope()
 	defer scope.Close()
-	r := newRefiner(s, request)
-	partition := r.observe(request)
+	r := &refiner{System: s, request: request, byLabel: map[element]int{}, start: s.Manager.Work()}
+	var partition dd.DD
+	if !r.affords(func() { r.prepare(); partition = r.observe() }) {
+		return nil
+	}
 	for confirmed := false; !confirmed; {
 		before := len(r.blocks)
 		if partition = r.refine(partition); partition.IsNil() {
@@ -48,21 +54,23 @@ func (s *System) Lump(request LumpRequest) *Quotient {
 // refiner holds the state of a partition refinement.
 type refiner struct {
 	*System
-	active    dd.DD
-	maxBlocks int
-	moves     []*fieldMove
-	scale     dd.DD // normalises the rows of a DTMC
-	overlay   overlay
+	request LumpRequest
+	moves   []*fieldMove
+	scale   dd.DD // normalises the rows of a DTMC
+	overlay overlay
 
 	blocks  []block
 	byLabel map[element]int
 	seed    uint64
 	passes  int
+
+	start int64 // the manager's work at the beginning
+	progress
 }
 
 type block struct {
 	label element
-	share element // of all assignments, to tell when a round touches the whole block
+	share share // of all assignments, to tell when a round touches the whole block
 }
 
 // class holds the states of one block that have one fingerprint.
@@ -71,14 +79,14 @@ type class struct {
 	fingerprint element
 }
 
-func newRefiner(s *System, request LumpRequest) *refiner {
-	m := s.Manager
+// prepare maps the moves into the field.
+func (r *refiner) prepare() {
+	s, m, request := r.System, r.Manager, r.request
 	if s.field == nil {
 		s.field = newField(m)
 	}
 	f := s.field
-	r := &refiner{System: s, active: request.Active, maxBlocks: request.MaxBlocks, byLabel: map[element]int{}}
-	r.overlay = overlay{manager: m, fixed: 2, distinct: s.Model.Kind.Nondeterministic()}
+	r.overlay = overlay{manager: m, fixed: 3, distinct: s.Model.Kind.Nondeterministic()}
 	unit := m.Constant(element(1).terminal())
 	var sums []dd.DD
 	for i, move := range s.Moves {
@@ -101,7 +109,6 @@ func newRefiner(s *System, request LumpRequest) *refiner {
 			r.scale = total.Map(f.inverse)
 		}
 	}
-	return r
 }
 
 func (r *refiner) random() element {
@@ -120,29 +127,36 @@ func (r *refiner) newLabel(b int) element {
 	}
 }
 
-func (r *refiner) newBlock(share element) element {
+func (r *refiner) newBlock(share share) element {
 	r.blocks = append(r.blocks, block{share: share})
 	return r.newLabel(len(r.blocks) - 1)
 }
 
 // observe returns the partition by the observed values alone.
-func (r *refiner) observe(request LumpRequest) dd.DD {
+func (r *refiner) observe() dd.DD {
+	request := r.request
 	roots := []dd.NodeID{request.States.Root(), request.Active.Root()}
 	for _, f := range request.Observed {
 		roots = append(roots, f.Root())
 	}
-	classes := 0
-	o := overlay{manager: r.Manager, fixed: len(roots), classify: func([]dd.NodeID) int { classes++; return classes - 1 }}
+	var active []bool // by class
+	o := overlay{manager: r.Manager, fixed: len(roots), classify: func(terminals []dd.NodeID) int {
+		active = append(active, terminals[1] != dd.ZeroNode)
+		return len(active) - 1
+	}}
 	root := o.walk(append(roots, dd.OneNode))
-	labels := make([]element, classes)
-	for i, share := range o.shares(root, classes) {
-		labels[i] = r.newBlock(share.exact)
+	labels := make([]element, len(active))
+	for i, share := range o.shares(root, len(active)) {
+		if active[i] {
+			r.active += share.size
+		}
+		labels[i] = r.newBlock(share)
 	}
 	return o.diagram(root, labels)
 }
 
 // refine relabels a partition, and splits its blocks until they are stable.
-// It returns no diagram if they become too many.
+// It returns no diagram if it gives up.
 func (r *refiner) refine(partition dd.DD) dd.DD {
 	m, f := r.Manager, r.field
 	scope := m.Scope()
@@ -161,26 +175,28 @@ func (r *refiner) refine(partition dd.DD) dd.DD {
 		products[i] = f.times(move.reward, rewardLabel)
 	}
 	for change := partition; !change.IsZero(); {
-		if r.maxBlocks > 0 && len(r.blocks) > r.maxBlocks {
+		if !r.affords(func() { change = r.round(partition, change, products) }) {
 			return dd.DD{}
 		}
-		for i, move := range r.moves {
-			products[i] = f.plus(products[i], move.multiply(change))
-		}
-		touched := r.active
-		if r.overlay.distinct {
-			touched = touched.And(r.predecessors(change.NonZero()))
-		}
-		change = r.split(partition, touched, products)
 		partition = f.plus(partition, change)
-		if !r.overlay.distinct {
-			for i := range products {
-				products[i] = m.Zero()
-			}
-		}
 		scope.Prune(append(products, partition, change)...)
 	}
 	return scope.Keep(partition)
+}
+
+// round follows a change of the labels one step backwards, and returns the change that this causes.
+func (r *refiner) round(partition, change dd.DD, products []dd.DD) dd.DD {
+	for i, move := range r.moves {
+		products[i] = r.field.plus(products[i], move.multiply(change))
+	}
+	if r.overlay.distinct {
+		return r.split(partition, r.request.Active.And(r.predecessors(change.NonZero())), products)
+	}
+	change = r.split(partition, r.request.Active, products)
+	for i := range products {
+		products[i] = r.Manager.Zero()
+	}
+	return change
 }
 
 func (r *refiner) predecessors(states dd.DD) dd.DD {
@@ -195,7 +211,6 @@ func (r *refiner) predecessors(states dd.DD) dd.DD {
 func (r *refiner) split(partition, touched dd.DD, products []dd.DD) dd.DD {
 	var classes []class
 	numbers := map[class]int{}
-	r.overlay.fixed = 3
 	r.overlay.classify = func(terminals []dd.NodeID) int {
 		c := class{r.byLabel[r.elementAt(terminals[1])], r.fingerprint(terminals[2], terminals[3:])}
 		n, ok := numbers[c]
@@ -248,16 +263,19 @@ func (r *refiner) relabel(classes []class, shares []share) []element {
 	}
 	keeps := make([]bool, len(classes))
 	for b, d := range divisions {
-		keeps[d.largest] = d.touched == r.blocks[b].share
+		keeps[d.largest] = d.touched == r.blocks[b].share.exact
 	}
 	changes := make([]element, len(classes))
+	var unsettled []int
 	for i, c := range classes {
 		if !keeps[i] {
-			label := r.newBlock(shares[i].exact)
+			label := r.newBlock(shares[i])
 			old := &r.blocks[c.block]
-			old.share, changes[i] = old.share.minus(shares[i].exact), label.minus(old.label)
+			old.share, changes[i] = old.share.minus(shares[i]), label.minus(old.label)
+			unsettled = append(unsettled, c.block, len(r.blocks)-1)
 		}
 	}
+	r.record(unsettled)
 	return changes
 }
 

@@ -156,6 +156,10 @@ func TestLumpCountsSymmetricComponents(t *testing.T) {
 	request := LumpRequest{States: s.Reach, Active: s.Reach, Observed: []dd.DD{states(t, s, `"all"`)}}
 	require.Equal(t, 13, s.Lump(request).Size)
 	require.ErrorIs(t, s.Manager.Try(t.Context(), 10, func() { s.Lump(request) }), dd.ErrBudget)
+	request.Trial, request.Budget = 100, 100
+	require.Nil(t, s.Lump(request))
+	request.Trial = 1e7
+	require.Equal(t, 13, s.Lump(request).Size)
 	request.MaxBlocks = 12
 	require.Nil(t, s.Lump(request))
 }

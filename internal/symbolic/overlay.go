@@ -140,6 +140,8 @@ type share struct {
 
 func (a share) plus(b share) share { return share{a.exact.plus(b.exact), a.size + b.size} }
 
+func (a share) minus(b share) share { return share{a.exact.minus(b.exact), a.size - b.size} }
+
 // shares measures the classes.
 func (o *overlay) shares(root int32, classes int) []share {
 	byClass, byNode := make([]share, classes), make([]share, len(o.nodes))

@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// headStart is the work that the order of declaration may take, after translation, before it gets rivals.
+	// headStart is the work that the favourite order may take, after translation, before it gets rivals.
 	headStart = 200_000
 	// openRace is the work after which only that order and the most promising rival go on.
 	openRace = 3_000_000
-	// handicap is how many times a rival's work counts. The declared order tends to give the smaller
+	// handicap is how many times a rival's work counts. The favourite tends to give the smaller
 	// diagrams, and a rival that is no better should cost little.
 	handicap = 2
 )
@@ -33,7 +33,7 @@ func race(ctx context.Context, m *model.Model, options Options) (*search, error)
 	p := newPlanner(m, w.shapes)
 	var finish atomic.Int64 // the least work in which a search has ended
 	finish.Store(math.MaxInt64)
-	first := newRacer(ctx, w.newSearch(p.groups), 1)
+	first := newRacer(ctx, w.newSearch(p.favourite()), 1)
 	racers := []*racer{first}
 	defer func() {
 		for _, r := range racers {
