@@ -149,15 +149,7 @@ func (m *Matrix) copyWeight(entry uint32, from *Matrix, source uint32) {
 
 // moves reports whether a row belongs in the system: one that only loops can never be the best.
 func (b *builder) moves(row, self uint32) bool {
-	if !b.live.Has(row) {
-		return false
-	}
-	for _, t := range b.Successors(row) {
-		if b.local[t] != self {
-			return true
-		}
-	}
-	return b.keepLoops
+	return b.live.Has(row) && (b.keepLoops || slices.ContainsFunc(b.Successors(row), func(t uint32) bool { return b.local[t] != self }))
 }
 
 func (b *builder) stays(group []uint32) bool { return b.mayStay && b.classes[group[0]] != 0 }

@@ -14,6 +14,8 @@ const (
 	// forwardSteps is the number of full steps whose work a forward pass may take at most.
 	// Beyond it, the backward pass's chance of ending early is worth more.
 	forwardSteps = 20_000
+	// widestFront is how many times quicker the backward pass handles an entry, on all cores and without branches.
+	widestFront = 16
 )
 
 // front is the distribution of a uniformised chain that starts in one state. Most of a large chain
@@ -49,7 +51,7 @@ func (e *Engine) forward(run *solve.Run, job evolution, fastest float64) (accura
 	f.mass, f.next = make([]float64, cells<<cellShift), make([]float64, cells<<cellShift)
 	f.occupied, f.occupying = make([]byte, cells), make([]byte, cells)
 	f.needed = e.leaving(job.Focus.first())
-	budget := min(fastest*job.Time+fewSteps, forwardSteps) * float64(len(e.Cols)) / 3
+	budget := min(fastest*job.Time+fewSteps, forwardSteps) * float64(len(e.Cols)) / widestFront
 	top := slices.Max(f.values)
 
 	for f.threshold > 1e-300 && f.needed > 0 {
@@ -83,11 +85,15 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 	longest := clocks[slices.Index(series.Times, f.job.Time)]
 
 	for k := 0.0; f.work <= budget; k++ {
+		before := f.work
 		if run.Context.Err() != nil {
 			return solve.Unproved, context.Cause(run.Context)
 		}
 		dropped := f.dropped
 		value := f.step()
+		if f.work-before > float64(len(f.Cols))/widestFront {
+			f.work = math.Inf(1)
+		}
 		if f.needed*solve.RateMargin > f.rate {
 			break
 		}
