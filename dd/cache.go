@@ -58,14 +58,15 @@ type entry struct {
 }
 
 type cache struct {
-	entries    []entry
-	entryShift uint8
-	resizedAt  int64 // the work count at the last resizing
+	entries       []entry
+	entryShift    uint8
+	strainedSince int64 // the work count at the last resizing, or at the start of the operation
 }
 
 const (
 	nodesPerEntry = 2       // the cache has at least one entry for this many nodes
-	smallTable    = 1 << 16 // tables below this size grow eagerly
+	smallTable    = 1 << 14 // tables below this size grow eagerly
+	cheapCache    = 1 << 16 // a cache below this size grows at the first sign of strain
 )
 
 func (c *cache) entryFor(op opcode, x, y, z NodeID) *entry {
@@ -88,7 +89,7 @@ func (m *Manager) remember(op opcode, a, b, c, result NodeID) NodeID {
 
 func (m *Manager) resizeCache(size int) {
 	old := m.entries
-	m.entries, m.entryShift, m.resizedAt = pages.Make[entry](size), shiftFor(size), m.Work()
+	m.entries, m.entryShift, m.strainedSince = pages.Make[entry](size), shiftFor(size), m.Work()
 	for _, e := range old {
 		if e.op != opNone {
 			*m.entryFor(e.op, e.a, e.b, e.c) = e
@@ -108,15 +109,16 @@ func (m *Manager) fitCache() {
 	}
 }
 
-// relieveCache doubles a cache that was overwritten many times. Some operations have far more
-// subproblems than nodes, and take exponential time if they forget them.
+// relieveCache doubles a cache that one operation has overwritten several times. Some have far more
+// subproblems than nodes, and take exponential time if they forget them. A long run of short
+// operations is no reason to grow: it is faster in a cache that the processor's can hold.
 func (m *Manager) relieveCache() {
 	size := len(m.entries)
 	turnover := int64(4)
-	if size >= max(len(m.nodes), smallTable) {
-		turnover = 32 * int64(max(1, size/max(len(m.nodes), smallTable)))
+	if ample := max(len(m.nodes), cheapCache); size >= ample {
+		turnover = 32 * int64(size/ample)
 	}
-	if m.Work()-m.resizedAt > turnover*int64(size) && size < mostNodes && m.affords(len(m.nodes), 2*size) {
+	if m.Work()-m.strainedSince > turnover*int64(size) && size < mostNodes && m.affords(len(m.nodes), 2*size) {
 		m.resizeCache(2 * size)
 	}
 }

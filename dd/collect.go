@@ -1,15 +1,20 @@
 package dd
 
-// firstCollection is the table size below which growing is cheaper than collecting.
-const firstCollection = 1 << 17
+// The table sizes below which growing is cheaper than collecting. Between operations it pays to stay
+// within the processor's cache. Saturation waits longer, because it must recompute what it loses.
+const (
+	firstCollection             = 1 << 14
+	firstCollectionInSaturation = 1 << 17
+)
 
 type bitset []uint64
 
 func (b bitset) has(n NodeID) bool { return b[n/64]>>(n%64)&1 != 0 }
 func (b bitset) add(n NodeID)      { b[n/64] |= 1 << (n % 64) }
 
-// safePoint may collect. Every node still needed must lie under a handle or a pin.
+// safePoint starts an operation, and may collect. Every node still needed must lie under a handle or a pin.
 func (m *Manager) safePoint() {
+	m.strainedSince = m.Work()
 	if m.used >= m.collectAt {
 		m.Collect()
 	}
@@ -35,18 +40,21 @@ func (m *Manager) Collect() {
 	}
 }
 
-// scheduleCollection lets the nodes at least double first, so collecting costs a constant for each
-// node made. It aims just short of a table size, to leave the operation under way some room.
 func (m *Manager) scheduleCollection() {
-	if m.options.CollectAlways {
-		return
+	if !m.options.CollectAlways {
+		m.collectAt, m.collectInSaturationAt = m.nextCollection(firstCollection), m.nextCollection(firstCollectionInSaturation)
 	}
-	size := max(len(m.nodes), firstCollection)
+}
+
+// nextCollection lets the nodes at least double first, so collecting costs a constant for each node
+// made. It aims just short of a table size, to leave the operation under way some room.
+func (m *Manager) nextCollection(least int) int {
+	size := max(len(m.nodes), least)
 	for size < m.maxNodes && size-size/8 < 2*m.used {
 		size *= 2
 	}
 	size = min(size, m.maxNodes)
-	m.collectAt = max(size-size/8, m.used+size/8)
+	return max(size-size/8, m.used+size/8)
 }
 
 func (m *Manager) fitMarks() {

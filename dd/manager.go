@@ -53,9 +53,10 @@ type Manager struct {
 	firstMisuse *MisuseError
 	names       func(level int) string
 
-	collectAt   int // a safe point collects once this many nodes are in use
-	collections int
-	peakNodes   int
+	collectAt             int // a safe point collects once this many nodes are in use
+	collectInSaturationAt int
+	collections           int
+	peakNodes             int
 }
 
 // New returns a manager with small tables, which grow on demand.

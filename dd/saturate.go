@@ -46,7 +46,7 @@ func (s *saturation) close(set, within, events NodeID) NodeID {
 	}
 	base := len(s.pins)
 	s.pins = append(s.pins, set, within, events)
-	if s.used >= s.collectAt {
+	if s.used >= s.collectInSaturationAt {
 		s.collect()
 	}
 
