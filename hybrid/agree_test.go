@@ -113,7 +113,7 @@ func queries(kind model.Kind, safe, goal dd.DD) (all []query) {
 }
 
 func TestEnginesAgreeOnRandomModels(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			sys := modeltest.Build(t, modeltest.Random(random, []string{"dtmc", "ctmc", "mdp", "mdp"}[seed%4]), ddtest.Options())

@@ -1,9 +1,10 @@
 // Package hybrid is the engine whose matrix stays a diagram while its vectors are arrays.
 //
 // The diagram is labelled with offsets (package offset), so that a block is stored once however
-// often it occurs, and equal weights down a diagonal are one vector multiply-add. For each range of
-// rows, a plan lists the tiles and runs that lie in it. A range is small enough to stay in the
-// nearest cache while they are added up, so a sweep moves little more than its vectors.
+// often it occurs. The rows are cut into cells that fit the nearest cache, and each cell lists the
+// blocks that lie in it (layout.go). Blocks are stored by diagonals, which take vector instructions
+// and no indices (block.go). A sweep thus moves little more than its vectors. Cells that do not
+// depend on each other are swept at the same time (order.go).
 //
 // Everything but storage and kernels is shared with package mtbdd.
 package hybrid
@@ -15,6 +16,7 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
@@ -33,61 +35,79 @@ func New(sys *symbolic.System, states, active dd.DD) *mtbdd.Engine {
 type machine struct {
 	solve.Arrays
 	*mtbdd.System
-	index  *offset.Index
-	n      int
-	cuts   []uint32 // between the ranges
-	layers []layer
-	stay   []float64 // nil if zero
-	groups [][]uint32
-
-	stripes  int  // how many stretches of ranges a Gauss-Seidel pass treats independently
-	backward bool // its direction
-	scratch  [][]float64
+	index   *offset.Index
+	n       int
+	cuts    []uint32 // between the cells
+	batches []int    // the cells at which the tasks of a Jacobi sweep start, and the end
+	layers  []layer
+	stay    [][]float64 // by cell; nil if zero
+	groups  [][]uint32
+	order   order
+	scratch [][]float64 // by worker
 }
 
 type layer struct {
-	plan
-	// scale is NaN where a row is absent. It is nil if all rows are present
-	// and have one scale, which the weights then include.
-	scale []float64
+	cells []cell
+	// scale, by cell, is NaN where a row is absent. It is nil if all rows are
+	// present and have one scale, which the weights then include.
+	scale [][]float64
 }
 
-// rowsPerRange keeps a range of a vector, and the tiles added to it, in the first-level cache.
-const rowsPerRange = 2048
+const (
+	cellSize    = 2048 // keeps a cell of a vector in the first-level cache
+	rowsPerTask = 8192
+)
 
 func newMachine(ctx context.Context, system *mtbdd.System) (mtbdd.Machine[[]float64], error) {
 	index, err := offset.NewIndex(system.Source, system.States)
 	if err != nil {
 		return nil, err
 	}
-	c := &machine{System: system, index: index, n: index.Len()}
-	m := system.Source.Manager
-	for _, l := range system.Layers {
-		moves := system.Source.Moves[:len(l.Active)]
-		matrix, err := index.NewMatrix(ctx, moves, offset.Options{Active: l.Active, NoLoops: !system.Loops, Range: rowsPerRange})
-		if err != nil {
-			return nil, err
-		}
-		own := layer{plan: newPlan(matrix)}
-		scale := l.States.Ite(l.Scale, m.Constant(math.NaN()))
-		state, _ := system.States.Pick()
-		if factor := scale.Eval(state); scale.EqualTo(factor).And(system.States).Equal(system.States) {
-			for code := range own.weights {
-				own.weights[code] *= factor
-			}
-		} else {
-			own.scale = index.Vector(scale)
-		}
-		c.cuts, c.layers = matrix.Cuts, append(c.layers, own)
-	}
+	c := &machine{System: system, index: index, n: index.Len(), layers: make([]layer, len(system.Layers))}
 	if !system.Stay.IsZero() {
-		c.stay = index.Vector(system.Stay)
+		c.stay = index.CellVectors(system.Stay, cellSize)
 	}
 	if !system.Groups.IsZero() {
 		c.groups = members(index.Vector(system.Groups))
 	}
-	c.schedule()
+	matrices := make([]*offset.Matrix, len(c.layers))
+	for k, l := range system.Layers {
+		moves := system.Source.Moves[:len(l.Active)]
+		matrices[k], err = index.NewMatrix(ctx, moves, offset.Options{Active: l.Active, NoLoops: !system.Loops, CellSize: cellSize})
+		if err != nil {
+			return nil, err
+		}
+		c.layers[k].scale = c.scale(l, matrices[k].Weights)
+	}
+	c.cuts = matrices[0].Cuts
+	c.batches = offset.Batches(c.cuts, rowsPerTask)
+
+	// A group's value is known only after all its rows, and a step reads no new values at all.
+	seidel := !system.Stepping && c.groups == nil
+	c.order.backward = seidel && c.lean(matrices) > 0
+	for k, matrix := range matrices {
+		c.layers[k].cells = layOut(matrix, seidel && len(c.layers) == 1, c.order.backward)
+	}
+	if seidel {
+		c.schedule()
+	}
+	for range kernel.Workers() {
+		c.scratch = append(c.scratch, make([]float64, 2*min(c.n, cellSize)))
+	}
 	return c, nil
+}
+
+// scale returns a layer's scales, unless it can multiply the weights by them instead.
+func (c *machine) scale(l mtbdd.Layer, weights []float64) [][]float64 {
+	states := c.System.States
+	scale := l.States.Ite(l.Scale, states.Manager().Constant(math.NaN()))
+	state, _ := states.Pick()
+	factor := scale.Eval(state)
+	if !states.Diff(scale.EqualTo(factor)).IsZero() {
+		return c.index.CellVectors(scale, cellSize)
+	}
+	kernel.Scale(weights, factor, weights)
+	return nil
 }
 
 // members lists the positions of each number from 1 on.
@@ -117,10 +137,6 @@ func (c *machine) States(f dd.DD) []float64 {
 
 // Rows implements mtbdd.Machine.
 func (c *machine) Rows(layers []dd.DD) []float64 {
-	// The time for which a state of a CTMC is held is its scale: that saves a vector.
-	if len(layers) == 1 && c.layers[0].scale != nil && layers[0].Equal(c.Layers[0].Scale) {
-		return c.layers[0].scale
-	}
 	rows := pages.Make[float64](len(layers) * c.n)
 	for k, f := range layers {
 		c.index.Fill(rows[k*c.n:], f)

@@ -8,73 +8,70 @@ import (
 	"github.com/refract-mc/refract/internal/solve"
 )
 
-// A Gauss-Seidel pass is cut into stripes, which read each other's old values. Their number
-// depends on the size alone, so that results do not depend on the number of threads.
-const (
-	maxStripes    = 8
-	rowsPerStripe = 8192
-)
-
-// schedule plans the Gauss-Seidel pass so that most successors come before their states.
-func (c *machine) schedule() {
-	c.stripes = 1
-	for c.stripes < maxStripes && 2*c.stripes*rowsPerStripe <= c.n {
-		c.stripes *= 2
-	}
-	lean := 0
-	for k := range c.layers {
-		lean += c.layers[k].lean(c.cuts)
-	}
-	c.backward = lean > 0
-	c.scratch = make([][]float64, kernel.Workers())
-	for i := range c.scratch {
-		c.scratch[i] = make([]float64, min(c.n, rowsPerRange))
-	}
-}
-
-// eachRange calls body for each range, with scratch space of its length.
-func (c *machine) eachRange(body func(r int, lo, hi uint32, scratch []float64)) {
-	const rangesPerTask = 4
-	ranges := len(c.cuts) - 1
-	kernel.Tasks((ranges+rangesPerTask-1)/rangesPerTask, func(worker, task int) {
-		for r := task * rangesPerTask; r < min(ranges, (task+1)*rangesPerTask); r++ {
-			body(r, c.cuts[r], c.cuts[r+1], c.scratch[worker][:c.cuts[r+1]-c.cuts[r]])
+// eachCell calls body for each cell, on all cores.
+func (c *machine) eachCell(body func(i int, scratch []float64)) {
+	kernel.Tasks(len(c.batches)-1, func(worker, task int) {
+		for i := c.batches[task]; i < c.batches[task+1]; i++ {
+			body(i, c.scratch[worker])
 		}
 	})
 }
 
-// rows sets y to the values of the rows of layer k in range r. rhs may be nil.
-func (c *machine) rows(y []float64, k, r int, x *source, rhs []float64) {
-	l, lo := &c.layers[k], int(c.cuts[r])
+// rows sets y to the values of the rows of layer k in cell i. rhs may be nil. Unless fresh
+// is nil too, it holds the values of the cells that a Gauss-Seidel pass has finished.
+func (c *machine) rows(y []float64, k, i int, x, fresh, rhs []float64) {
+	l, lo := &c.layers[k], int(c.cuts[i])
+	cell := &l.cells[i]
 	stays := k == 0 && c.stay != nil
 	if stays && l.scale == nil {
-		kernel.Mul(y, c.stay[lo:], x.old[lo:])
+		kernel.Mul(y, c.stay[i], x[lo:])
 	} else {
 		clear(y)
 	}
-	l.multiply(y, r, x)
+	for j := range cell.outer {
+		if p := &cell.outer[j]; p.fresh && fresh != nil {
+			p.addTo(y[p.row:], fresh[p.col:])
+		} else {
+			p.addTo(y[p.row:], x[p.col:])
+		}
+	}
+	cell.inner.addTo(y, x[lo:])
+	if fresh == nil {
+		cell.inner.triangle.addTo(y, x[lo:])
+	}
+
+	var scale []float64
+	if l.scale != nil {
+		scale = l.scale[i]
+	}
 	switch {
-	case l.scale != nil && rhs != nil:
-		kernel.MulAdd(y, y, l.scale[lo:], rhs[k*c.n+lo:])
-	case l.scale != nil:
-		kernel.Mul(y, y, l.scale[lo:])
+	case scale != nil && rhs != nil:
+		kernel.MulAdd(y, y, scale, rhs[k*c.n+lo:])
+	case scale != nil:
+		kernel.Mul(y, y, scale)
 	case rhs != nil:
 		kernel.Axpy(y, 1, rhs[k*c.n+lo:])
 	}
-	if stays && l.scale != nil {
-		kernel.MulAdd(y, c.stay[lo:], x.old[lo:], y)
+	switch {
+	case stays && scale != nil:
+		kernel.MulAdd(y, c.stay[i], x[lo:], y)
+	case fresh != nil && scale != nil:
+		substitute(y, scale, cell.inner.triangle.entries)
+	case fresh != nil:
+		cell.inner.triangle.addTo(y, y)
 	}
 }
 
-// update sets y to the best rows of the states in range r.
-func (c *machine) update(y []float64, r int, x *source, rhs, scratch []float64) {
+// update sets the states of cell i to their best rows.
+func (c *machine) update(dst []float64, i int, x, fresh, rhs, scratch []float64) {
+	y := dst[c.cuts[i]:c.cuts[i+1]]
 	if len(c.layers) == 1 && c.groups == nil {
-		c.rows(y, 0, r, x, rhs)
+		c.rows(y, 0, i, x, fresh, rhs)
 		return
 	}
 	kernel.Fill(y, c.Worst())
 	for k := range c.layers {
-		c.rows(scratch, k, r, x, rhs)
+		c.rows(scratch[:len(y)], k, i, x, fresh, rhs)
 		if c.System.Aim == graph.Min {
 			kernel.Lower(y, scratch)
 		} else {
@@ -84,12 +81,11 @@ func (c *machine) update(y []float64, r int, x *source, rhs, scratch []float64) 
 }
 
 func (c *machine) jacobi(dst, x, rhs []float64) {
-	from := &source{old: x}
-	c.eachRange(func(r int, lo, hi uint32, scratch []float64) { c.update(dst[lo:hi], r, from, rhs, scratch) })
+	c.eachCell(func(i int, scratch []float64) { c.update(dst, i, x, nil, rhs, scratch) })
 	c.share(dst)
 }
 
-// Sweep makes a Gauss-Seidel pass over the ranges, each of which is updated as a whole.
+// Sweep implements solve.Operator.
 func (c *machine) Sweep(dst, x []float64, given *[]float64) {
 	var rhs []float64
 	if given != nil {
@@ -100,25 +96,17 @@ func (c *machine) Sweep(dst, x []float64, given *[]float64) {
 		defer c.Free(x)
 		kernel.For(c.n, kernel.Grain, func(lo, hi int) { copy(x[lo:hi], dst[lo:hi]) })
 	}
-	if c.groups != nil {
+	if c.order.phases == nil {
 		c.jacobi(dst, x, rhs)
 		return
 	}
-	ranges := len(c.cuts) - 1
-	kernel.Tasks(c.stripes, func(worker, stripe int) {
-		first, end := stripe*ranges/c.stripes, (stripe+1)*ranges/c.stripes
-		from := source{old: x, fresh: dst}
-		for i := first; i < end; i++ {
-			r := i
-			from.lo, from.hi = c.cuts[first], c.cuts[r]
-			if c.backward {
-				r = first + end - 1 - i
-				from.lo, from.hi = c.cuts[r+1], c.cuts[end]
+	for _, tasks := range c.order.phases {
+		kernel.Tasks(len(tasks), func(worker, task int) {
+			for _, i := range tasks[task] {
+				c.update(dst, i, x, dst, rhs, c.scratch[worker])
 			}
-			y := dst[c.cuts[r]:c.cuts[r+1]]
-			c.update(y, r, &from, rhs, c.scratch[worker][:len(y)])
-		}
-	})
+		})
+	}
 }
 
 // share gives the states of each group the best of their values.
@@ -139,39 +127,43 @@ func (c *machine) Residual(dst, x, rhs []float64, side float64) {
 	size := c.Like(x)
 	defer c.Free(size)
 	c.Zip(size, func(x, _ float64) float64 { return math.Abs(x) }, x, x)
-	values, sizes, widen := &source{old: x}, &source{old: size}, c.Widen(side)
-	c.eachRange(func(r int, lo, hi uint32, totals []float64) {
-		var buffer [rowsPerRange]float64
-		sums, x := buffer[:hi-lo], x[lo:hi]
+	widen := c.Widen(side)
+	c.eachCell(func(i int, scratch []float64) {
+		lo, hi := int(c.cuts[i]), int(c.cuts[i+1])
+		sums, totals := scratch[:hi-lo], scratch[hi-lo:][:hi-lo]
 		for k := range c.layers {
-			c.rows(sums, k, r, values, rhs)
-			c.rows(totals, k, r, sizes, nil)
-			dst, rhs := dst[k*c.n+int(lo):], rhs[k*c.n+int(lo):]
-			for i, sum := range sums {
-				dst[i] = widen(sum-x[i], totals[i]+math.Abs(rhs[i])+math.Abs(x[i]))
+			c.rows(sums, k, i, x, nil, rhs)
+			c.rows(totals, k, i, size, nil, nil)
+			dst, rhs, x := dst[k*c.n+lo:], rhs[k*c.n+lo:], x[lo:hi]
+			for j, sum := range sums {
+				dst[j] = widen(sum-x[j], totals[j]+math.Abs(rhs[j])+math.Abs(x[j]))
 			}
 		}
 	})
 }
 
-func (l *layer) has(state int) bool { return l.scale == nil || !math.IsNaN(l.scale[state]) }
+// eachRow visits the rows that cell i has, with their positions in vectors over states and over rows.
+func (c *machine) eachRow(i int, visit func(state, row int)) {
+	lo, hi := int(c.cuts[i]), int(c.cuts[i+1])
+	for k, l := range c.layers {
+		for state := lo; state < hi; state++ {
+			if l.scale == nil || !math.IsNaN(l.scale[i][state-lo]) {
+				visit(state, k*c.n+state)
+			}
+		}
+	}
+}
 
 // Best implements solve.Operator. Unlike a sweep, it does not overlook a row that is NaN.
 func (c *machine) Best(states, rows []float64) {
-	kernel.For(c.n, kernel.Grain, func(lo, hi int) {
-		if c.System.Aim == graph.Chain && len(c.layers) == 1 {
-			copy(states[lo:hi], rows[lo:hi])
+	c.eachCell(func(i int, _ []float64) {
+		own := states[c.cuts[i]:c.cuts[i+1]]
+		if c.System.Aim == graph.Chain {
+			copy(own, rows[c.cuts[i]:])
 			return
 		}
-		for i := lo; i < hi; i++ {
-			best := c.Worst()
-			for k := range c.layers {
-				if c.layers[k].has(i) {
-					best = c.Better(best, rows[k*c.n+i])
-				}
-			}
-			states[i] = best
-		}
+		kernel.Fill(own, c.Worst())
+		c.eachRow(i, func(state, row int) { states[state] = c.Better(states[state], rows[row]) })
 	})
 	c.share(states)
 }
@@ -192,11 +184,9 @@ func (c *machine) Max(f func(x, y float64) float64, x, y []float64) float64 {
 	}
 	values := c.Like(x)
 	defer c.Free(values)
-	c.Zip(values, f, x, y)
-	for i := range values {
-		if !c.layers[i/c.n].has(i % c.n) {
-			values[i] = math.Inf(-1)
-		}
-	}
+	kernel.Fill(values, math.Inf(-1))
+	c.eachCell(func(i int, _ []float64) {
+		c.eachRow(i, func(_, row int) { values[row] = f(x[row], y[row]) })
+	})
 	return c.Arrays.Max(func(x, _ float64) float64 { return x }, values, values)
 }

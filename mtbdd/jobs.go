@@ -159,7 +159,7 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 	uniform := s.continuous() && !job.Jumps
 	choices := g.Choices(job.Active)
 	system := g.system(job.Aim, g.universe, choices, !uniform)
-	system.Focus = job.Focus.And(g.universe)
+	system.Stepping, system.Focus = true, job.Focus.And(g.universe)
 	var rewards []dd.DD
 	if job.Rewards != nil {
 		rewards = system.rewards(*job.Rewards)

@@ -28,8 +28,9 @@ type System struct {
 	Groups dd.DD
 	Terms  int // bounds the number of weights in a row
 
-	Focus dd.DD   // for a Stepper
-	Rate  float64 // likewise
+	Stepping bool // the machine serves as a Stepper, to which the rest belongs
+	Focus    dd.DD
+	Rate     float64
 }
 
 // A Layer is at most one row for each state. A chain has one layer, with all moves. An MDP needs

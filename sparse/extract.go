@@ -36,7 +36,7 @@ type extraction struct {
 const statesPerRange = 8192
 
 func extract(ctx context.Context, sys *symbolic.System, index *offset.Index, opts offset.Options) (*Matrix, error) {
-	opts.Range = statesPerRange
+	opts.CellSize = statesPerRange
 	blocks, err := index.NewMatrix(ctx, sys.Moves, opts)
 	if err != nil {
 		return nil, err
@@ -76,10 +76,11 @@ func extract(ctx context.Context, sys *symbolic.System, index *offset.Index, opt
 
 func (x *extraction) eachRange(ctx context.Context, threads []extractor, do func(*extractor)) {
 	cuts := x.blocks.Cuts
-	kernel.Tasks(len(cuts)-1, func(worker, i int) {
+	ranges := offset.Batches(cuts, statesPerRange)
+	kernel.Tasks(len(ranges)-1, func(worker, i int) {
 		if ctx.Err() == nil {
 			w := &threads[worker]
-			w.extraction, w.lo, w.hi = x, cuts[i], cuts[i+1]
+			w.extraction, w.lo, w.hi = x, cuts[ranges[i]], cuts[ranges[i+1]]
 			do(w)
 		}
 	})

@@ -1,11 +1,13 @@
 package offset
 
+import "slices"
+
 // A Matrix is the moves of a system as nested blocks over the numbers of an
 // Index. A block is stored once, however often it occurs. It is immutable, and
 // holds no reference to the diagrams that it came from.
 type Matrix struct {
-	// Cuts divides the rows into ranges, none of which splits a tile.
-	// It starts with 0 and ends with the number of states.
+	// Cuts divides the rows into cells. It starts with 0 and ends with the number of states.
+	// A tile has its rows in one cell, and either all its columns there or none.
 	Cuts    []uint32
 	Weights []float64 // the distinct weights, by code
 	Moves   []Move    // in the system's order
@@ -26,7 +28,6 @@ type Tile struct {
 	Entries []Entry
 	Runs    []Run
 
-	Size             uint32 // entries, with those of the runs
 	FirstCol, EndCol uint32 // the columns that they span
 }
 
@@ -100,4 +101,16 @@ func (m *Matrix) Entries() uint64 {
 		total += m.Moves[i].Entries
 	}
 	return total
+}
+
+// AppendTo adds the contents of a tile, put at the given place, to a list of runs.
+func (t *Tile) AppendTo(runs []Run, row, col uint32) []Run {
+	runs = slices.Grow(runs, len(t.Entries)+len(t.Runs))
+	for _, e := range t.Entries {
+		runs = append(runs, Run{row + e.Row, col + e.Col, e.Code, 1})
+	}
+	for _, r := range t.Runs {
+		runs = append(runs, Run{row + r.Row, col + r.Col, r.Code, r.Len})
+	}
+	return runs
 }

@@ -16,7 +16,7 @@ type Options struct {
 	Active    []dd.DD // the states that take each move; a single set stands for all moves
 	NoLoops   bool    // leave out the entries that lead from a state to itself
 	Transpose bool    // a row holds what leads into its state
-	Range     uint32  // the most rows between two cuts; at least 1
+	CellSize  uint32  // the most rows between two cuts; at least 1
 }
 
 // NewMatrix lays the moves of a system out over the index, on all cores.
@@ -37,7 +37,7 @@ func (x *Index) NewMatrix(ctx context.Context, moves []symbolic.Move, opts Optio
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	return finish(drafts, x.cuts(opts.Range)), nil
+	return finish(drafts, x.cuts(opts.CellSize)), nil
 }
 
 // A draft is a move before its small blocks have become tiles.
@@ -194,7 +194,7 @@ func (b *builder) fork(bit int, at place, next []branch) part {
 		if b.opts.Transpose {
 			rows = at.col
 		}
-		p = b.block(parts, n, b.nodes[rows].count > b.opts.Range)
+		p = b.block(parts, n, b.nodes[rows].count > b.opts.CellSize)
 	}
 	b.seen.Put(k, p)
 	return p

@@ -18,7 +18,11 @@ func (x *Index) Vector(f dd.DD) []float64 {
 
 // Fill writes the values of a diagram over the row levels into v.
 func (x *Index) Fill(v []float64, f dd.DD) {
-	x.spell(f,
+	x.fill(v, 0, x.root, f.Root())
+}
+
+func (x *Index) fill(v []float64, bit int, id uint32, f dd.NodeID) {
+	x.spell(bit, id, f,
 		func(at, n uint32, value float64) { kernel.Fill(v[at:at+n], value) },
 		func(at, n, from uint32) { copy(v[at:at+n], v[from:]) })
 }
@@ -26,7 +30,7 @@ func (x *Index) Fill(v []float64, f dd.DD) {
 // Bits returns a bit set, with bit i%64 of word i/64 set if f is not zero at state i.
 func (x *Index) Bits(f dd.DD) []uint64 {
 	set := make(bitSet, (x.Len()+63)/64)
-	x.spell(f,
+	x.spell(0, x.root, f.Root(),
 		func(at, n uint32, value float64) {
 			for i := uint32(0); i < n && value != 0; i += 64 {
 				set.add(at+i, ones(n-i))
@@ -49,9 +53,9 @@ func (x *Index) Each(subset dd.DD, visit func(i int)) {
 	}
 }
 
-// spell goes through the states in order, and describes f as ranges of n states
+// spell goes through the states below a node in order, and describes f as ranges of n states
 // that have one value, or that repeat an earlier range.
-func (x *Index) spell(f dd.DD, fill func(at, n uint32, value float64), repeat func(at, n, from uint32)) {
+func (x *Index) spell(bit int, id uint32, f dd.NodeID, fill func(at, n uint32, value float64), repeat func(at, n, from uint32)) {
 	var seen memo.Table[uint32]
 	var walk func(bit int, id uint32, f dd.NodeID, at uint32)
 	walk = func(bit int, id uint32, f dd.NodeID, at uint32) {
@@ -78,7 +82,7 @@ func (x *Index) spell(f dd.DD, fill func(at, n uint32, value float64), repeat fu
 			id, f, at = n.child[1], sub[1], at+n.low
 		}
 	}
-	walk(0, x.root, f.Root(), 0)
+	walk(bit, id, f, 0)
 }
 
 // Set is the inverse of Bits.

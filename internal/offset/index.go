@@ -102,22 +102,6 @@ func (x *Index) Number(bits []bool) (i int, ok bool) {
 	return i, at == full
 }
 
-// cuts divides the states into ranges of at most limit, without splitting any node that small.
-func (x *Index) cuts(limit uint32) []uint32 {
-	cuts := []uint32{0}
-	var walk func(id, at uint32)
-	walk = func(id, at uint32) {
-		if n := &x.nodes[id]; n.count > limit {
-			walk(n.child[0], at)
-			walk(n.child[1], at+n.low)
-		} else if at+n.count-cuts[len(cuts)-1] > limit {
-			cuts = append(cuts, at)
-		}
-	}
-	walk(x.root, 0)
-	return append(cuts, uint32(x.Len()))
-}
-
 func (x *Index) node(low, high uint32) uint32 {
 	if low == empty && high == empty {
 		return empty

@@ -86,7 +86,7 @@ func TestMatrixAgreesWithProducts(t *testing.T) {
 		sys := modeltest.Build(t, text, ddtest.Options())
 		states := modeltest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
 		active := modeltest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
-		opts := offset.Options{Active: []dd.DD{active}, NoLoops: round%2 == 0, Transpose: round%5 == 0, Range: 1 << random.IntN(8)}
+		opts := offset.Options{Active: []dd.DD{active}, NoLoops: round%2 == 0, Transpose: round%5 == 0, CellSize: 1 << random.IntN(8)}
 		index, err := offset.NewIndex(sys, states)
 		require.NoError(t, err)
 		matrix, err := index.NewMatrix(t.Context(), sys.Moves, opts)
@@ -96,7 +96,7 @@ func TestMatrixAgreesWithProducts(t *testing.T) {
 			got := &dense{t: t, weights: matrix.Weights, sums: map[[2]int]float64{}}
 			for r := range len(matrix.Cuts) - 1 {
 				got.lo, got.hi = matrix.Cuts[r], matrix.Cuts[r+1]
-				require.LessOrEqual(t, got.hi-got.lo, opts.Range)
+				require.LessOrEqual(t, got.hi-got.lo, opts.CellSize)
 				matrix.Moves[i].Visit(got.lo, got.hi, got)
 			}
 			want := map[[2]int]float64{}

@@ -144,7 +144,7 @@ func (t *tiler) tile() Tile {
 	}
 	tile := Tile{Entries: carve(&t.flat.Entries, entries), Runs: carve(&t.flat.Runs, runs), FirstCol: t.runs[0].Col}
 	for _, r := range t.runs {
-		tile.Size, tile.FirstCol, tile.EndCol = tile.Size+r.Len, min(tile.FirstCol, r.Col), max(tile.EndCol, r.Col+r.Len)
+		tile.FirstCol, tile.EndCol = min(tile.FirstCol, r.Col), max(tile.EndCol, r.Col+r.Len)
 		if r.Len >= minRun {
 			tile.Runs = append(tile.Runs, r)
 			continue
