@@ -2,10 +2,8 @@ package mtbdd
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"github.com/refract-mc/refract/dd"
-	"github.com/refract-mc/refract/internal/symbolic"
 )
 
 // Cyclic returns the choices in by that belong to one of its end components.
@@ -29,7 +27,7 @@ func (g *Algebra) moving(c Choices) Choices {
 	defer scope.Close()
 	return g.some(c.states, func(i int) dd.DD {
 		move := &g.sys.Moves[i]
-		leaves := move.Relation.Pairs.Diff(identity(g.m, move.Relation.Writes.Support())).Exists(columns(move))
+		leaves := withoutLoops(move).NonZero().Exists(columns(move))
 		return g.takers(c.states, c, i).And(leaves)
 	}).keep(scope)
 }
@@ -85,24 +83,4 @@ func (g *Algebra) pick(set dd.DD, random *rand.Rand) dd.DD {
 		}
 	}
 	return g.m.Minterm(g.sys.Rows.Support(), state)
-}
-
-// identity returns the pairs of states that agree at some row levels, given in ascending order.
-func identity(m *dd.Manager, rows []int) dd.DD {
-	return m.Build(func(b dd.Builder) dd.NodeID {
-		same := dd.OneNode
-		for _, row := range slices.Backward(rows) {
-			same = b.Node(row, b.Node(row+1, same, dd.ZeroNode), b.Node(row+1, dd.ZeroNode, same))
-		}
-		return same
-	})
-}
-
-// columns returns the cube of the column levels that a move writes.
-func columns(move *symbolic.Move) dd.DD {
-	levels := move.Relation.Writes.Support()
-	for i := range levels {
-		levels[i]++
-	}
-	return move.Weights.Manager().Cube(levels...)
 }

@@ -26,14 +26,16 @@ type methods interface {
 // New returns an engine whose vectors are diagrams throughout. It works on a set of states that
 // holds the active ones, which alone have choices, and their successors. It borrows both sets.
 func New(sys *symbolic.System, states, active dd.DD) *Engine {
-	return NewWith(newMachine, sys, states, active)
+	g := NewAlgebra(sys, states)
+	g.active = active
+	return &Engine{Algebra: g, methods: solver[*vector]{g: g, storage: newMachine, peels: true}}
 }
 
 // NewWith is New for another Storage.
 func NewWith[W any](storage Storage[W], sys *symbolic.System, states, active dd.DD) *Engine {
 	g := NewAlgebra(sys, states)
 	g.active = active
-	return &Engine{Algebra: g, methods: solver[W]{g, storage}}
+	return &Engine{Algebra: g, methods: solver[W]{g: g, storage: storage}}
 }
 
 // A Vector is a diagram, in which a solver may have patched some states.

@@ -1,6 +1,8 @@
 package mtbdd
 
 import (
+	"math/big"
+
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
@@ -12,6 +14,7 @@ import (
 type solver[W any] struct {
 	g       *Algebra
 	storage Storage[W]
+	peels   bool // the acyclic part is solved on diagrams, wave by wave
 }
 
 func (s solver[W]) continuous() bool { return s.g.sys.Model.Kind == model.CTMC }
@@ -21,17 +24,40 @@ func (s solver[W]) Solve(run *solve.Run, job solve.Equations[Choices, *Vector]) 
 	g := s.g
 	scope := g.m.Scope()
 	defer scope.Close()
-	unknown, choices := job.Choices.states, job.Choices
-	if unknown.IsZero() {
-		return solve.Accuracy{}, nil
-	}
+	unknown, choices, collapsed := job.Choices.states, job.Choices, g.m.Zero()
 	if job.Inner != nil {
-		choices = g.Without(choices, *job.Inner)
+		choices, collapsed = g.Without(choices, *job.Inner), job.Inner.states
 	}
 	// A choice that only loops is in Inner, or costs infinitely much.
 	if !g.chain {
 		choices = g.moving(choices)
 	}
+	var accuracy solve.Accuracy
+	if s.peels {
+		p := peeler{Algebra: g, aim: job.Aim, choices: g.restrict(choices, choices.states.Diff(collapsed)), continuous: s.continuous()}
+		if job.Rewards != nil {
+			p.rewards = *job.Rewards
+		}
+		unknown, accuracy = p.peel(run, job.X, unknown)
+	}
+	if accuracy.Rel >= run.Epsilon {
+		return solve.Unproved, solve.ErrStalled
+	}
+	if unknown.IsZero() {
+		return accuracy, nil
+	}
+	rest := run.Within((run.Epsilon - accuracy.Rel) / (1 + accuracy.Rel))
+	defer func() { run.Sweeps += rest.Sweeps }()
+	more, err := s.iterate(rest, job, unknown, g.restrict(choices, choices.states.And(unknown)))
+	if more == solve.Unproved {
+		return more, err
+	}
+	return accuracy.Then(more), err
+}
+
+// iterate solves a job for some unknown states, whose rows are the given choices.
+func (s solver[W]) iterate(run *solve.Run, job solve.Equations[Choices, *Vector], unknown dd.DD, choices Choices) (solve.Accuracy, error) {
+	g := s.g
 	system := g.system(job.Aim, unknown, choices, false)
 	system.normalise()
 
@@ -111,7 +137,7 @@ func (s solver[W]) Average(run *solve.Run, job solve.Averages[Choices, *Vector])
 		own := run.Within(run.Epsilon)
 		proved, err := s.average(own, job, component.states)
 		run.Sweeps += own.Sweeps
-		accuracy = solve.Accuracy{Rel: max(accuracy.Rel, proved.Rel), Abs: max(accuracy.Abs, proved.Abs)}
+		accuracy = accuracy.Or(proved)
 		if err != nil {
 			if i+1 < len(components) {
 				accuracy = solve.Unproved
@@ -151,6 +177,12 @@ func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector],
 	return accuracy, err
 }
 
+// A chain with few states and many steps is left to an engine that can square its matrix, if one can take over.
+const (
+	fewStates = 200
+	manySteps = 1e5
+)
+
 // Evolve implements solve.Engine.
 func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (solve.Accuracy, error) {
 	g := s.g
@@ -178,6 +210,9 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 		first.Scale = first.Scale.Plus(system.Stay)
 	}
 	first.States = first.States.Or(g.universe.Diff(choices.states))
+	if run.Patience > 0 && g.chain && job.Time*max(system.Rate, 1) > manySteps && g.sys.Count(choices.states).Cmp(big.NewInt(fewStates)) <= 0 {
+		return solve.Unproved, solve.ErrStalled
+	}
 
 	machine, err := s.storage(run.Context, system)
 	if err != nil {

@@ -96,7 +96,7 @@ func (g *Algebra) system(aim graph.Aim, states dd.DD, c Choices, loops bool) *Sy
 	}
 	for i := range g.sys.Moves {
 		move := &g.sys.Moves[i]
-		terms := int(greatest(move.Relation.Pairs.SumOver(columns(move))))
+		terms := longestRow(move)
 		if g.chain {
 			s.Terms += terms
 			continue
@@ -137,7 +137,7 @@ func (s *System) product(x dd.DD, loops bool) []dd.DD {
 	return s.perRow(func(_ int, move *symbolic.Move) dd.DD {
 		weights := move.Weights
 		if !loops {
-			weights = identity(x.Manager(), move.Relation.Writes.Support()).Not().Times(weights)
+			weights = withoutLoops(move)
 		}
 		return x.Multiply(weights, move.Relation.Writes)
 	})

@@ -18,6 +18,8 @@ func Gain[V any](run *Run, op Operator[V], h, rhs, time V) (float64, Accuracy, e
 	var err error
 	if arrays, ok := any(op).(Operator[[]float64]); ok && op.Aim() == graph.Chain && run.Method == Auto {
 		err = g.byKrylov(arrays)
+	} else if op.Aim() == graph.Chain {
+		err = g.byRatio()
 	} else {
 		err = g.byValueIteration()
 	}
