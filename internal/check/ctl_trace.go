@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,12 +66,13 @@ func (s *search) responses(component dd.DD, pairs ltl.Streett) (visit []dd.DD, o
 }
 
 // printTrace logs a path: its first state, then each step's action and the variables that it changes.
-func (ev *evaluation) printTrace(title string, find func() trace) error {
+func (ev *evaluation) printTrace(title string, find func() (trace, error)) error {
 	defer ev.options.Log.Phase("path search")()
 	var t trace
-	if found, err := ev.within(traceBudget, func() { t = find() }); !found {
+	var failure error
+	if found, err := ev.within(traceBudget, func() { t, failure = find() }); !found || failure != nil {
 		ev.printed = append(ev.printed, "\n"+title+": not shown, as finding a path takes too long.")
-		return err
+		return cmp.Or(err, failure)
 	}
 	heading := fmt.Sprintf("\n%s (a shortest path, of %s):", title, stepCount(len(t.stem)-1))
 	if t.cycle != nil {

@@ -4,8 +4,8 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/ltl"
-	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/mtbdd"
 	"github.com/refract-mc/refract/sparse"
 )
@@ -38,19 +38,30 @@ func (ev *evaluation) accepting(w *watched, steered bool) (goal dd.DD, err error
 
 // acceptingOnMatrix serves the models whose paths are too long for diagrams.
 func (ev *evaluation) acceptingOnMatrix(w *watched, a acceptance) (goal dd.DD, err error) {
-	index, err := offset.NewIndex(w.System, w.Reach)
+	x, err := ev.extractMarked(w.System, w.Reach, w.marks)
 	if err != nil {
 		return goal, err
 	}
-	matrix, err := sparse.Extract(ev.ctx, w.System, index, w.Reach)
-	if err != nil {
-		return goal, err
+	return x.index.Set(acceptingStates(sparse.NewGraph(x.matrix), a, x.marks)), nil
+}
+
+// markedMatrix is a system with its marks, state by state.
+type markedMatrix struct {
+	index  *offset.Index
+	matrix *sparse.Matrix
+	marks  []sparse.Bits
+}
+
+// extractMarked numbers all states of a system, and gives rows to the active ones.
+func (ev *evaluation) extractMarked(sys *symbolic.System, active dd.DD, marks []dd.DD) (x markedMatrix, err error) {
+	if x.index, err = offset.NewIndex(sys, sys.Reach); err != nil {
+		return x, err
 	}
-	marks := make([]sparse.Bits, len(w.marks))
-	for i, set := range w.marks {
-		marks[i] = index.Bits(set)
+	for _, set := range marks {
+		x.marks = append(x.marks, x.index.Bits(set))
 	}
-	return index.Set(acceptingStates(sparse.New(matrix, w.Model.Kind == model.CTMC), a, marks)), nil
+	x.matrix, err = sparse.Extract(ev.ctx, sys, x.index, active)
+	return x, err
 }
 
 func acceptingStates[S, C any](g graph.Algebra[S, C], a acceptance, marks []S) S {
@@ -79,12 +90,19 @@ func acceptingStates[S, C any](g graph.Algebra[S, C], a acceptance, marks []S) S
 func meetingPairs[S, C any](g graph.Algebra[S, C], pairs ltl.Streett, marks []S) S {
 	all := g.Universe()
 	alive, by := all, g.Choices(all)
+	drop := func(failing S) {
+		lost := g.Attract(g.Or(g.Diff(all, alive), failing), by)
+		alive = g.Diff(all, lost)
+		by = g.Staying(g.Without(by, g.Choices(lost)), alive)
+	}
+	if stuck := g.Diff(all, g.Owners(by)); !g.IsEmpty(stuck) {
+		drop(stuck)
+	}
 	for stable, i := 0, 0; stable < len(pairs); i = (i + 1) % len(pairs) {
 		failing := unanswered(pairs[i], alive, marks, g.And, g.Diff, func(to S) S { return g.Backward(to, by) })
 		if stable++; !g.IsEmpty(failing) {
-			lost := g.Attract(g.Or(g.Diff(all, alive), failing), by)
-			alive, stable = g.Diff(all, lost), 0
-			by = g.Staying(g.Without(by, g.Choices(lost)), alive)
+			drop(failing)
+			stable = 0
 		}
 	}
 	return alive

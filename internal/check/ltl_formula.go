@@ -83,7 +83,7 @@ func (r *pathReader) operator(e *model.Expr) (*ltl.Formula, error) {
 	if err != nil {
 		return nil, err
 	}
-	var args [3]*ltl.Formula
+	var args [2]*ltl.Formula
 	for i, arg := range e.Args {
 		if args[i], err = r.read(arg); err != nil {
 			return nil, err
@@ -91,9 +91,6 @@ func (r *pathReader) operator(e *model.Expr) (*ltl.Formula, error) {
 	}
 	a, b := args[0], args[1]
 	until := func(hold, goal *ltl.Formula) *ltl.Formula { return r.UntilBetween(hold, goal, low, high) }
-	choose := func(then, otherwise *ltl.Formula) *ltl.Formula {
-		return r.Or(r.And(a, then), r.And(r.Not(a), otherwise))
-	}
 	switch e.Op {
 	case model.OpNot:
 		return r.Not(a), nil
@@ -103,12 +100,8 @@ func (r *pathReader) operator(e *model.Expr) (*ltl.Formula, error) {
 		return r.Or(a, b), nil
 	case model.OpImplies:
 		return r.Or(r.Not(a), b), nil
-	case model.OpIff, model.OpEq:
-		return choose(b, r.Not(b)), nil
-	case model.OpNe:
-		return choose(r.Not(b), b), nil
-	case model.OpIf:
-		return choose(b, args[2]), nil
+	case model.OpIff:
+		return r.Or(r.And(a, b), r.And(r.Not(a), r.Not(b))), nil
 	case model.OpNext:
 		return r.Next(a), nil
 	case model.OpFinally:

@@ -118,7 +118,7 @@ func (m maze) withPath(text string, test func(*evaluation, *model.Expr)) {
 	require.NoError(m, err)
 }
 
-func TestAcceptingStatesAreTheSameOnDiagramsAndOnTheMatrix(t *testing.T) {
+func TestSearchesAgreeOnDiagramsAndOnTheMatrix(t *testing.T) {
 	forEachMaze(t, "mdp", Options{}, func(m maze) {
 		for i := range 16 {
 			m.withPath("G F "+m.formula(7), func(ev *evaluation, path *model.Expr) {
@@ -132,6 +132,13 @@ func TestAcceptingStatesAreTheSameOnDiagramsAndOnTheMatrix(t *testing.T) {
 				explicit, err := ev.acceptingOnMatrix(w, a)
 				require.NoError(t, err)
 				require.True(t, explicit.Equal(acceptingStates(mtbdd.NewAlgebra(w.System, w.Reach), a, w.marks)))
+
+				s := &search{sys: w.System, within: w.Reach.Diff(w.lost), marks: w.marks}
+				regions, err := ev.regionsOnMatrix(s, a.alternatives)
+				require.NoError(t, err)
+				for _, r := range regions {
+					require.True(t, r.states.Equal(s.region(r.pairs).states))
+				}
 			})
 		}
 	})
@@ -149,7 +156,8 @@ func TestWitnessesAreGenuine(t *testing.T) {
 				if found.IsZero() {
 					return
 				}
-				witness := example()
+				witness, err := example()
+				require.NoError(t, err)
 				steps := slices.Concat(witness.stem, witness.cycle)
 				follows := fmt.Sprint("i=0 & s=", steps[0].State[0])
 				for i, step := range steps[1:] {
