@@ -33,6 +33,8 @@ type simulation struct {
 	pathFile string
 }
 
+var errNoCommands = errors.New("an imported model has no commands to simulate")
+
 func simulationSwitches(c *config) switchGroup {
 	s := &simulation{seed: uint64(rand.Uint32())}
 	return switchGroup{title: "Simulation", finish: func() error { return s.attach(c) }, switches: []option{
@@ -91,6 +93,9 @@ func (s *simulation) options(session *session) sim.Options {
 }
 
 func (s *simulation) estimate(ctx context.Context, session *session, p *model.Property) (*check.Result, error) {
+	if session.job.config.build != nil {
+		return nil, errNoCommands
+	}
 	log := session.log
 	if kind := session.model.Kind; kind == model.MDP || kind == model.LTS {
 		log.Warnf("simulation resolves nondeterminism uniformly at random, so the result is neither the minimum nor the maximum")
@@ -127,6 +132,9 @@ func (s *simulation) estimate(ctx context.Context, session *session, p *model.Pr
 }
 
 func (s *simulation) writePath(ctx context.Context, session *session) error {
+	if session.job.config.build != nil {
+		return errNoCommands
+	}
 	if session.job.grid.Len() > 1 && s.pathFile != outfile.Stdout {
 		return errors.New("-simpath writes one file, so it cannot go with a range of constants; use stdout")
 	}
