@@ -7,6 +7,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -29,7 +30,7 @@ type builder struct {
 }
 
 func newBuilder(e *Engine, aim graph.Aim, live Bits, rewards *[]float64) *builder {
-	local := make([]uint32, e.States())
+	local := pages.Make[uint32](e.States())
 	for s := range local {
 		local[s] = outside
 	}
@@ -109,11 +110,11 @@ func (b *builder) copyOut(members []uint32) *system {
 	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, rounding: solve.Rounding(int(total.terms))}
 	sys.mayLoop = b.aim == graph.Min && b.rewards != nil
 	sys.Matrix = b.Matrix.blank(n, total.rows, total.entries, b.aim != graph.Chain)
-	sys.scales, sys.rhs = make([]float64, total.rows), make([]float64, total.rows)
+	sys.scales, sys.rhs = pages.Make[float64](int(total.rows)), pages.Make[float64](int(total.rows))
 	if b.timed {
-		sys.times = make([]float64, total.rows)
+		sys.times = pages.Make[float64](int(total.rows))
 	} else {
-		sys.exits = make([]float64, total.rows)
+		sys.exits = pages.Make[float64](int(total.rows))
 	}
 	kernel.For(n, grain, func(lo, hi int) {
 		at := offsets[lo/grain]
@@ -126,14 +127,14 @@ func (b *builder) copyOut(members []uint32) *system {
 
 // blank returns a matrix of a given size, with the same dictionary of weights.
 func (m *Matrix) blank(states int, rows, entries uint32, choices bool) Matrix {
-	blank := Matrix{Rows: make([]uint32, rows+1), Cols: make([]uint32, entries), Weights: m.Weights}
+	blank := Matrix{Rows: pages.Make[uint32](int(rows + 1)), Cols: pages.Make[uint32](int(entries)), Weights: m.Weights}
 	if choices {
-		blank.Choices = make([]uint32, states+1)
+		blank.Choices = pages.Make[uint32](states + 1)
 	}
 	if m.Codes != nil {
-		blank.Codes = make([]uint16, entries)
+		blank.Codes = pages.Make[uint16](int(entries))
 	} else {
-		blank.Weights = make([]float64, entries)
+		blank.Weights = pages.Make[float64](int(entries))
 	}
 	return blank
 }

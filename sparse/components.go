@@ -3,6 +3,9 @@ package sparse
 import (
 	"iter"
 	"math"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/pages"
 )
 
 // Components lists strongly connected components, each after all that it can reach.
@@ -39,11 +42,20 @@ func (c Components) Labels(states int) []uint32 {
 
 // Components decomposes the graph that some rows span on their owners,
 // by Pearce's variant of Tarjan's algorithm, without recursion.
+// The result is shared with later calls; reordering the states of one component does no harm.
 func (g *Graph) Components(by Bits) Components {
+	if g.decomposed == nil || !slices.Equal(by, g.decomposed) {
+		g.decomposed, g.components = slices.Clone(by), g.decompose(by)
+	}
+	return g.components
+}
+
+func (g *Graph) decompose(by Bits) Components {
 	const finished = math.MaxUint32
 	nodes := g.Owners(by)
 	// rank is 0 before a state's visit, then the least visit number that it is known to reach.
-	rank := make([]uint32, g.States())
+	rank := pages.Make[uint32](g.States())
+	defer pages.Discard(rank)
 	for s := range g.Diff(g.Universe(), nodes).All() {
 		rank[s] = finished
 	}
@@ -51,7 +63,7 @@ func (g *Graph) Components(by Bits) Components {
 	var path []frame
 	count := nodes.Count()
 	// Finished components fill states from the front; those still open wait at its back.
-	states, lasts := make([]uint32, count), NewBits(count)
+	states, lasts := pages.Make[uint32](count), NewBits(count)
 	done, waiting, visits := 0, count, uint32(0)
 
 	enter := func(s uint32) frame {

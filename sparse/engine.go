@@ -9,6 +9,7 @@ package sparse
 
 import (
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -25,7 +26,7 @@ func New(m *Matrix, continuous bool) *Engine { return &Engine{NewGraph(m), conti
 
 // Indicator implements solve.Engine.
 func (e *Engine) Indicator(set Bits) []float64 {
-	x := make([]float64, e.States())
+	x := pages.Make[float64](e.States())
 	e.Fill(x, set, 1)
 	return x
 }

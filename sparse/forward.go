@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -48,7 +49,7 @@ func (e *Engine) forward(run *solve.Run, job evolution, fastest float64) (accura
 		}
 	}
 	cells := (n>>cellShift + 8) &^ 7
-	f.mass, f.next = make([]float64, cells<<cellShift), make([]float64, cells<<cellShift)
+	f.mass, f.next = pages.Make[float64](cells<<cellShift), pages.Make[float64](cells<<cellShift)
 	f.occupied, f.occupying = make([]byte, cells), make([]byte, cells)
 	f.needed = e.leaving(job.Focus.first())
 	budget := min(fastest*job.Time+fewSteps, forwardSteps) * float64(len(e.Cols)) / widestFront

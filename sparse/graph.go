@@ -1,13 +1,21 @@
 package sparse
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/refract-mc/refract/internal/pages"
+)
 
 // Graph is the set algebra of a matrix, whose choices are its non-empty rows. It ignores the weights.
 type Graph struct {
 	*Matrix
-	// The rows with an entry in column t are preds[predStarts[t]:predStarts[t+1]]. Built on first use.
+	// Of the rows in indexed, those with an entry in column t are preds[predStarts[t]:predStarts[t+1]].
+	indexed           Bits
 	predStarts, preds []uint32
 	owners            []uint32 // of each row of an MDP
+
+	decomposed Bits // the rows whose components were last asked for
+	components Components
 }
 
 // NewGraph returns the graph of a matrix.
@@ -65,14 +73,16 @@ func (g *Graph) Owners(of Bits) Bits {
 
 // Staying implements graph.Algebra.
 func (g *Graph) Staying(of, in Bits) Bits {
-	return filter(of, func(r uint32) bool {
-		for _, t := range g.Successors(r) {
-			if !in.Has(t) {
-				return false
-			}
+	return filter(of, func(r uint32) bool { return g.leadsInto(r, in) })
+}
+
+func (g *Graph) leadsInto(row uint32, set Bits) bool {
+	for _, t := range g.Successors(row) {
+		if !set.Has(t) {
+			return false
 		}
-		return true
-	})
+	}
+	return true
 }
 
 // Backward implements graph.Algebra.
@@ -103,7 +113,7 @@ func (g *Graph) Search(to, by Bits, admit func(state, row uint32) bool) Bits {
 	if g.IsEmpty(to) || g.IsEmpty(g.Diff(g.Owners(by), to)) {
 		return to
 	}
-	g.transpose()
+	g.transpose(by)
 	found := slices.Clone(to)
 	queue := slices.AppendSeq(make([]uint32, 0, g.States()), to.All())
 	for i := 0; i < len(queue); i++ {
@@ -125,29 +135,32 @@ func (g *Graph) owner(row uint32) uint32 {
 	return g.owners[row]
 }
 
-func (g *Graph) transpose() {
-	if g.predStarts != nil {
+// transpose indexes at least the given rows by their columns.
+func (g *Graph) transpose(rows Bits) {
+	if g.indexed != nil && g.IsEmpty(g.Without(rows, g.indexed)) {
 		return
 	}
-	rows := uint32(len(g.Rows) - 1)
-	starts := make([]uint32, g.States()+2)
-	for _, t := range g.Cols {
-		starts[t+2]++
+	g.dropIndex()
+	starts := pages.Make[uint32](g.States() + 2)
+	for r := range rows.All() {
+		for _, t := range g.Successors(r) {
+			starts[t+2]++
+		}
 	}
 	for t := 1; t < len(starts); t++ {
 		starts[t] += starts[t-1]
 	}
-	g.preds = make([]uint32, len(g.Cols))
-	for r := range rows {
+	preds := pages.Make[uint32](int(starts[len(starts)-1]))
+	for r := range rows.All() {
 		for _, t := range g.Successors(r) {
-			g.preds[starts[t+1]] = r
+			preds[starts[t+1]] = r
 			starts[t+1]++
 		}
 	}
-	g.predStarts = starts
+	g.indexed, g.predStarts, g.preds = rows, starts, preds
 	if g.Matrix.Choices != nil {
-		g.owners = make([]uint32, rows)
-		for s := range uint32(g.States()) {
+		g.owners = pages.Make[uint32](len(g.Rows) - 1)
+		for s := range g.Owners(rows).All() {
 			for r, end := g.RowsOf(s); r < end; r++ {
 				g.owners[r] = s
 			}
@@ -156,15 +169,40 @@ func (g *Graph) transpose() {
 }
 
 // dropIndex gives up the memory that searches need.
-func (g *Graph) dropIndex() { g.predStarts, g.preds, g.owners = nil, nil, nil }
+func (g *Graph) dropIndex() {
+	for _, array := range []*[]uint32{&g.predStarts, &g.preds, &g.owners} {
+		pages.Discard(*array)
+		*array = nil
+	}
+	g.indexed = nil
+}
 
 // Cyclic implements graph.Algebra.
 func (g *Graph) Cyclic(by Bits) Bits {
-	labels := g.Components(by).Labels(g.States())
-	cyclic := NewBits(len(g.Rows) - 1)
+	components := g.Components(by)
+	cyclic, inside := NewBits(len(g.Rows)-1), NewBits(g.States())
+	for members := range components.All() {
+		if len(members) == 1 {
+			continue
+		}
+		for _, s := range members {
+			inside.Add(s)
+		}
+		for _, s := range members {
+			for r, end := g.RowsOf(s); r < end; r++ {
+				if by.Has(r) && g.leadsInto(r, inside) {
+					cyclic.Add(r)
+				}
+			}
+		}
+		for _, s := range members {
+			inside.Remove(s)
+		}
+	}
+	// What is left are the rows that only loop. In order of memory they are quicker to find.
 	for s := range g.Owners(by).All() {
 		for r, end := g.RowsOf(s); r < end; r++ {
-			if by.Has(r) && !slices.ContainsFunc(g.Successors(r), func(t uint32) bool { return labels[t] != labels[s] }) {
+			if by.Has(r) && !slices.ContainsFunc(g.Successors(r), func(t uint32) bool { return t != s }) {
 				cyclic.Add(r)
 			}
 		}

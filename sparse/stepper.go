@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -25,7 +26,7 @@ type span struct{ lo, hi uint32 }
 // newStepper returns the stepper of a job, whose fastest state is left at the given rate.
 func (e *Engine) newStepper(job evolution, fastest float64) *stepper {
 	s := &stepper{first: job.Focus.first(), rounding: e.rounding()}
-	s.product = product{Matrix: e.Matrix, aim: job.Aim, scales: make([]float64, len(e.Rows)-1)}
+	s.product = product{Matrix: e.Matrix, aim: job.Aim, scales: pages.Make[float64](len(e.Rows) - 1)}
 	for state := range job.Active.All() {
 		if last := len(s.spans) - 1; last >= 0 && s.spans[last].hi == state && state%stateGrain != 0 {
 			s.spans[last].hi++
@@ -47,7 +48,7 @@ func (e *Engine) newStepper(job evolution, fastest float64) *stepper {
 		s.Matrix = &loopless
 	}
 	s.rate = cmp.Or(fastest*solve.RateMargin, 1/max(job.Time, 1))
-	s.stays = make([]float64, len(s.scales))
+	s.stays = pages.Make[float64](len(s.scales))
 	eachIndex(s.stays, func(state uint32) float64 { return 1 - e.leaving(state)/s.rate })
 	kernel.Fill(s.scales, 1/s.rate)
 	return s

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -21,7 +22,7 @@ type equations struct {
 // Solve implements solve.Engine.
 func (e *Engine) Solve(run *solve.Run, job solve.Equations[Bits, []float64]) (solve.Accuracy, error) {
 	e.dropIndex()
-	q := equations{Engine: e, job: job, live: job.Choices, errs: make([]float64, e.States())}
+	q := equations{Engine: e, job: job, live: job.Choices, errs: pages.Make[float64](e.States())}
 	if job.Inner != nil {
 		q.live = e.Without(job.Choices, *job.Inner)
 	}

@@ -83,11 +83,12 @@ func TestClosedForms(t *testing.T) {
 }
 
 func TestTooFewIterationsGiveBoundsAndNoResult(t *testing.T) {
-	_, err := result(t, check.Options{MaxIters: 5}, walk, `P=? [ F x=0 ]`)
+	_, err := result(t, check.Options{MaxIters: 5}, walk, `filter(state, P=? [ F x=0 ], x=1)`)
 	var unproved *check.UnprovedError
 	require.ErrorAs(t, err, &unproved)
 	require.ErrorAs(t, err, new(*solve.LimitError))
-	require.True(t, unproved.Low <= 0.5 && 0.5 <= unproved.High)
+	require.InDelta(t, 11.0/16, unproved.Low, 1e-9, "the chance of ruin within five steps")
+	require.InDelta(t, 1, unproved.High, 1e-9)
 }
 
 func TestLittleMemoryChoosesALeanerEngine(t *testing.T) {

@@ -1,6 +1,10 @@
 package check
 
 import (
+	"cmp"
+	"context"
+	"math"
+
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/quantity"
 	"github.com/refract-mc/refract/internal/solve"
@@ -60,6 +64,23 @@ func runOn[S, C, V any](ev *evaluation, b bridge[S, C, V], t *task, run *solve.R
 	if accuracy != solve.Unproved && t.series == nil {
 		// Bounds are worth reporting after an interruption too.
 		o.values = b.Diagram(x, wanted)
+	}
+	if accuracy != solve.Unproved || !q.Unbounded() {
+		return o, err
+	}
+
+	// A few plain steps bound what could not be solved. They must be quick: time may be up.
+	steps := min(cmp.Or(run.MaxSweeps, 1000), int(2e7/(t.size().entries+1e3)))
+	last := &solve.Run{Context: context.WithoutCancel(run.Context), Epsilon: 1e-6}
+	least := func(x *V, accuracy solve.Accuracy) float64 {
+		if x == nil {
+			return 0
+		}
+		return estimate(wanted.Ite(b.Diagram(*x, wanted), wanted.Manager().Constant(math.Inf(1))).Terminals()[0], accuracy, t.ceiling).Low
+	}
+	if steps > 0 {
+		value, complement, accuracy := quantity.Bracket(last, b, &q, classes, inputs, steps)
+		o.above, o.below = least(value, accuracy), least(complement, accuracy)
 	}
 	return o, err
 }

@@ -42,6 +42,8 @@ type outcome struct {
 	classes  quantity.Classes[dd.DD]
 	values   dd.DD // in the unknown states; zero for a qualitative task
 	accuracy solve.Accuracy
+	// Where nothing else is proved, the unknown values lie at least so far above 0 and below the ceiling.
+	above, below float64
 }
 
 // measure answers a request, in its focus.
@@ -79,7 +81,13 @@ func (ev *evaluation) measure(r *request) (dd.DD, error) {
 		unknown = unknown.And(quantity.Positive(algebra, &t.Query))
 	}
 	ev.achieved = max(ev.achieved, o.accuracy.Rel)
-	numbers := ev.table.from(o.values, unknown, func(x float64) Value { return estimate(x, o.accuracy, r.ceiling) }).
+	interval := func(x float64) Value { return estimate(x, o.accuracy, r.ceiling) }
+	if o.accuracy == solve.Unproved {
+		interval = func(float64) Value {
+			return Value{Float: o.above, Low: o.above, High: min(r.ceiling, r.ceiling-o.below+solve.Ulp)}
+		}
+	}
+	numbers := ev.table.from(o.values, unknown, interval).
 		Plus(ev.table.constant(point(0), r.focus.Diff(unknown).Diff(one).Diff(infinite))).
 		Plus(ev.table.constant(point(1), one)).
 		Plus(ev.table.constant(point(math.Inf(1)), infinite))

@@ -78,17 +78,14 @@ func PossiblyWithin[S, C any](g Algebra[S, C], aim Aim, target, fixed S, by C, s
 // components of by; in a chain, its bottom components.
 func EndComponents[S, C any](g Algebra[S, C], by C) C {
 	all := g.Universe()
-	for {
-		by = g.Staying(by, g.Diff(all, g.Attract(g.Diff(all, g.Owners(by)), by)))
-		if g.IsEmpty(g.Owners(by)) {
-			return by
-		}
+	for !g.IsEmpty(g.Owners(by)) {
 		cyclic := g.Cyclic(by)
 		if g.IsEmpty(g.Owners(g.Without(by, cyclic))) {
-			return by
+			break
 		}
-		by = cyclic
+		by = g.Staying(cyclic, g.Diff(all, g.Attract(g.Diff(all, g.Owners(cyclic)), cyclic)))
 	}
+	return by
 }
 
 // Both returns the choices that are in a and in b.
