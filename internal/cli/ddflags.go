@@ -24,7 +24,7 @@ func trackingSwitches(o *dd.Options) []option {
 			return nil
 		}},
 		{"dddebugwarnoff", "", "do not warn of suspicious releases", assign(&o.Warnings, dd.WarningsOff)},
-		{"ddtrace", "ID", "print each event of this handle (repeatable; implies -dddebug)", func(args []string) error {
+		{"ddtrace", "ID", "print each event of the handle with this ID (repeatable; implies -dddebug)", func(args []string) error {
 			id, err := positiveInt(args[0])
 			o.Trace = append(o.Trace, id)
 			return err
@@ -38,7 +38,7 @@ func trackingSwitches(o *dd.Options) []option {
 func addTrackingFlags(flags *pflag.FlagSet, o *dd.Options) {
 	for _, s := range trackingSwitches(o) {
 		if s.arity() > 0 {
-			flags.Func(s.name(), "`"+s.args+"`: "+s.help, func(value string) error { return s.set([]string{value}) })
+			flags.Func(s.name(), s.help, func(value string) error { return s.set([]string{value}) })
 			continue
 		}
 		flags.BoolFunc(s.name(), s.help, func(value string) error {
