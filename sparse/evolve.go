@@ -33,6 +33,9 @@ func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
 			return accuracy, err
 		}
 	}
+	if run.OnlyFront {
+		return solve.Unproved, solve.ErrStalled
+	}
 	s := e.newStepper(job, rate)
 	if continuous && job.Rewards != nil {
 		for state := range job.Active.All() {

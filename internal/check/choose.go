@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/quantity"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/symbolic"
 )
@@ -56,10 +59,19 @@ func (ev *evaluation) symbolicBudget(sys *symbolic.System) int64 {
 	return 20_000 + int64(whole.entries/4)
 }
 
-// reduceAndRun lumps a task where that pays, and runs an engine on it.
+// regularity returns how many of a task's states share one node of their diagram.
+func (t *task) regularity(s size) float64 { return s.states / float64(t.active.NodeCount()) }
+
+// reduceAndRun tries the ways that may spare it the arrays, then runs an engine.
 func (ev *evaluation) reduceAndRun(t *task) (*outcome, error) {
 	s := t.size()
-	if ev.options.Bisimulation == Always || ev.options.Bisimulation == Auto && ev.options.Engine == AutoEngine && !t.qualitative {
+	automatic := ev.options.Engine == AutoEngine && ev.options.Bisimulation != Always
+	if automatic && t.Unbounded() && t.Kind != quantity.LongRun && s.states >= 1e6 && t.regularity(s) >= 2000 {
+		if o, done, err := ev.tryDiagrams(t, s); done {
+			return o, err
+		}
+	}
+	if ev.options.Bisimulation == Always || automatic && ev.options.Bisimulation == Auto && !t.qualitative {
 		quotient, err := ev.lump(t, s)
 		if err != nil {
 			return nil, err
@@ -71,42 +83,72 @@ func (ev *evaluation) reduceAndRun(t *task) (*outcome, error) {
 	return ev.run(t, s)
 }
 
-// choose returns the engine for a task, and the reason.
-func (ev *evaluation) choose(s size) (Engine, string) {
-	switch {
-	case ev.options.Engine != AutoEngine:
-		return ev.options.Engine, "as requested"
-	case ev.fits(s, Sparse):
-		return Sparse, "the matrix fits in memory"
-	case ev.fits(s, Hybrid):
-		return Hybrid, "the vectors fit in memory, the matrix does not"
+// tryDiagrams gives the mtbdd engine a small share of the work that arrays would take.
+// That is enough for a shallow model with few distinct values.
+func (ev *evaluation) tryDiagrams(t *task, s size) (o *outcome, done bool, err error) {
+	run := ev.newRun()
+	run.Patience = 100
+	done, abort := ev.within(int64(min(s.entries/32, 3e7)), func() { o, err = ev.runSymbolic(t, MTBDD, run) })
+	if abort != nil {
+		return nil, true, abort
 	}
-	return MTBDD, "the vectors do not fit in memory"
+	if !done || errors.Is(err, solve.ErrStalled) || errors.Is(err, dd.ErrBudget) {
+		return nil, false, nil
+	}
+	ev.announce(MTBDD, s.states, "the vectors are small as diagrams")
+	return o, true, err
 }
 
-// run hands a task to an engine, or to a leaner one if memory is short,
-// or to the sparse engine if iteration alone cannot solve it.
-func (ev *evaluation) run(t *task, s size) (*outcome, error) {
-	engine, reason := ev.choose(s)
+// choose returns the engine for a task, and the reason.
+func (ev *evaluation) choose(t *task, s size) (engine Engine, reason string) {
+	switch {
+	case ev.options.Engine != AutoEngine:
+		engine, reason = ev.options.Engine, "as requested"
+	case t.Aim == graph.Chain && (t.Continuous || t.Irreducible) && s.states >= 1e5 && t.regularity(s) >= 100:
+		engine, reason = Hybrid, "a large chain whose matrix repeats itself"
+	default:
+		engine, reason = Sparse, "the matrix fits in memory"
+	}
 	if engine == Sparse && !ev.fits(s, Sparse) {
 		engine, reason = Hybrid, fmt.Sprintf("the sparse engine would need %.0f MiB", s.bytes(Sparse)/(1<<20))
 	}
 	if engine == Hybrid && !ev.fits(s, Hybrid) {
 		engine, reason = MTBDD, fmt.Sprintf("arrays would need %.3g MiB", s.bytes(Hybrid)/(1<<20))
 	}
-	ev.announce(engine, s.states, reason)
+	return engine, reason
+}
+
+// run hands a task to an engine, and on to the sparse engine if iteration alone cannot solve it.
+func (ev *evaluation) run(t *task, s size) (*outcome, error) {
+	engine, reason := ev.choose(t, s)
 	if engine == Sparse {
-		return ev.runSparse(t)
+		ev.announce(Sparse, s.states, reason)
+		return ev.runSparse(t, ev.newRun())
 	}
 	run := ev.newRun()
-	fallback := ev.fits(s, Sparse)
-	if fallback {
-		run.Patience = 5000
+	explicit := ev.fits(s, Sparse)
+	if explicit && ev.options.Engine == AutoEngine && t.series != nil {
+		run.OnlyFront = true
+		if o, err := ev.runSparse(t, run); !errors.Is(err, solve.ErrStalled) {
+			ev.announce(Sparse, s.states, "few of them are likely at any one time")
+			return o, err
+		}
+		run = ev.newRun()
 	}
+	if explicit {
+		run.Patience = 5000
+		if ev.options.Engine == AutoEngine {
+			run.Patience = 1000
+		}
+	}
+	ev.announce(engine, s.states, reason)
 	o, err := ev.runSymbolic(t, engine, run)
-	if fallback && errors.Is(err, solve.ErrStalled) {
+	if explicit && errors.Is(err, solve.ErrStalled) {
 		ev.announce(Sparse, s.states, "iteration stalls, and elimination needs the explicit matrix")
-		return ev.runSparse(t)
+		if t.series != nil {
+			clear(t.series.Values)
+		}
+		return ev.runSparse(t, ev.newRun())
 	}
 	return o, err
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -21,7 +22,7 @@ type sparseBridge struct {
 	numbering numbering
 }
 
-func (ev *evaluation) runSparse(t *task) (*outcome, error) {
+func (ev *evaluation) runSparse(t *task, run *solve.Run) (*outcome, error) {
 	end := ev.options.Log.Phase("extraction")
 	index, err := offset.NewIndex(t.sys, t.states)
 	var matrix *sparse.Matrix
@@ -32,11 +33,11 @@ func (ev *evaluation) runSparse(t *task) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ev.runMatrix(t, matrix, index)
+	return ev.runMatrix(t, matrix, index, run)
 }
 
-func (ev *evaluation) runMatrix(t *task, matrix *sparse.Matrix, states numbering) (*outcome, error) {
-	return runOn(ev, sparseBridge{sparse.New(matrix, t.sys.Model.Kind == model.CTMC), states}, t, ev.newRun())
+func (ev *evaluation) runMatrix(t *task, matrix *sparse.Matrix, states numbering, run *solve.Run) (*outcome, error) {
+	return runOn(ev, sparseBridge{sparse.New(matrix, t.sys.Model.Kind == model.CTMC), states}, t, run)
 }
 
 func (b sparseBridge) Set(set dd.DD) sparse.Bits   { return b.numbering.Bits(set) }

@@ -68,7 +68,7 @@ func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, erro
 		matrix.MergeChoices()
 	}
 	matrix.Compress()
-	return ev.runMatrix(t, matrix, blocks{q, t})
+	return ev.runMatrix(t, matrix, blocks{q, t}, ev.newRun())
 }
 
 // blocks is the numbering of a quotient.

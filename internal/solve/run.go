@@ -77,7 +77,9 @@ type Run struct {
 	// Patience is the number of sweeps after which a guess gives up with ErrStalled, so that
 	// another method or engine can take over; unlimited if zero.
 	Patience int
-	Progress func(format string, args ...any) // may be nil
+	// OnlyFront makes an evolution give up with ErrStalled rather than take every step in every state.
+	OnlyFront bool
+	Progress  func(format string, args ...any) // may be nil
 
 	Sweeps int // passes over a matrix so far
 }
