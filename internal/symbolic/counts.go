@@ -6,8 +6,11 @@ import (
 	"github.com/refract-mc/refract/dd"
 )
 
-// maxCompared bounds the relations that are compared in pairs for common transitions.
-const maxCompared = 48
+const (
+	// maxCompared bounds the relations that are compared in pairs for common transitions.
+	maxCompared = 48
+	maxDegrees = 16
+)
 
 type counts struct{ states, initial, transitions, choices, deadlocks *big.Int }
 
@@ -38,10 +41,27 @@ func (s *System) Counts() (states, initial, transitions, choices, deadlocks *big
 func (s *System) countPairs(relations []relation) *big.Int {
 	total := new(big.Int)
 	for _, r := range relations {
-		scope := s.Manager.Scope()
-		levels := s.Rows.And(s.encoding.cube(r.writes, columnLevel))
-		total.Add(total, s.Reach.And(r.pairs).Count(levels))
-		scope.Close()
+		total.Add(total, s.countFromReach(r))
+	}
+	return total
+}
+
+// countFromReach groups the states by their numbers of successors, which spares it the product of
+// the reachable states and the relation, unless those numbers are many or too large to be exact.
+func (s *System) countFromReach(r relation) *big.Int {
+	defer s.Manager.Scope().Close()
+	columns := s.encoding.cube(r.writes, columnLevel)
+	successors := r.pairs.SumOver(columns)
+	degrees := successors.Terminals()
+	if len(degrees) > maxDegrees || degrees[len(degrees)-1] >= 1<<53 {
+		return s.Reach.And(r.pairs).Count(s.Rows.And(columns))
+	}
+	total := new(big.Int)
+	for _, degree := range degrees {
+		if degree > 0 {
+			states := s.Count(s.Reach.And(successors.EqualTo(degree)))
+			total.Add(total, states.Mul(states, big.NewInt(int64(degree))))
+		}
 	}
 	return total
 }

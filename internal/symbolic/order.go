@@ -71,7 +71,9 @@ func (p *planner) relateWithin(e *model.Expr, seen map[*model.Expr]bool) {
 		return
 	}
 	seen[e] = true
-	p.relate(p.shapes.of(e).wide)
+	if e.Type == model.Int {
+		p.relate(p.shapes.of(e).wide)
+	}
 	if isComparison(e.Op) {
 		p.relate(p.shapes.of(e.Args[0]).wide.union(p.shapes.of(e.Args[1]).wide))
 	}

@@ -39,6 +39,9 @@ func (s *System) First(states dd.DD) model.State {
 	if states.IsZero() {
 		return nil
 	}
+	if s.Count(states).BitLen() == 1 {
+		return s.States(states)[0]
+	}
 	scope := s.Manager.Scope()
 	defer scope.Close()
 	assignment := make([]bool, s.Bits)

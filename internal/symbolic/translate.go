@@ -87,20 +87,37 @@ func (t *translator) predicate(e *model.Expr) outcome {
 	if e.Op == model.OpIf {
 		return t.conditional(e, false)
 	}
+	if e.Op == model.OpAnd || e.Op == model.OpOr {
+		return t.chain(e)
+	}
 	a := t.table(e.Args[0], false)
 	if e.Op == model.OpNot {
 		return outcome{a.value.Not(), a.fault}
 	}
 	b := t.table(e.Args[1], false)
-	switch e.Op {
-	case model.OpAnd:
-		return outcome{a.value.And(b.value), a.fault.Or(b.fault.And(a.value))}
-	case model.OpOr:
-		return outcome{a.value.Or(b.value), a.fault.Or(b.fault.Diff(a.value))}
-	case model.OpImplies:
+	if e.Op == model.OpImplies {
 		return outcome{a.value.Diff(b.value).Not(), a.fault.Or(b.fault.And(a.value))}
 	}
 	return t.scalars.apply(e, a, b)
+}
+
+// chain translates a run of & or of |, in a balanced tree: taken from the left, a long one is quadratic.
+func (t *translator) chain(e *model.Expr) outcome {
+	operands := []*model.Expr{e.Args[1]}
+	first := e.Args[0]
+	for ; first.Op == e.Op && t.tables[tableKey{first, false}].value.IsNil(); first = first.Args[0] {
+		operands = append(operands, first.Args[1])
+	}
+	outcomes := []outcome{t.table(first, false)}
+	for _, operand := range slices.Backward(operands) {
+		outcomes = append(outcomes, t.table(operand, false))
+	}
+	return fold(outcomes, func(a, b outcome) outcome {
+		if e.Op == model.OpAnd {
+			return outcome{a.value.And(b.value), a.fault.Or(b.fault.And(a.value))}
+		}
+		return outcome{a.value.Or(b.value), a.fault.Or(b.fault.Diff(a.value))}
+	})
 }
 
 func (t *translator) comparison(e *model.Expr) outcome {
