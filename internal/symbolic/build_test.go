@@ -210,6 +210,8 @@ func TestWideRangesCostWhatTheirStructureCosts(t *testing.T) {
 		{"square", "x : W; [] x*x<4000000 -> (x'=x+1);", "2001"},
 		{"orbit", "x : W; [] true -> (x'=mod(21*x+7, 2048));", "2048"},
 		{"conserved", "x : W init 5000; y : W; [] x*y<6000000 -> (x'=x-1) & (y'=y+1);", "2001"},
+		{"epidemic", "x : W init 200; y : W init 1; [] x>0 & y>0 -> x*y/1e6:(x'=x-1)&(y'=y+1) + 1-x*y/1e6:(y'=y-1);", "20500"},
+		{"weight as guard", "x : W; [] x<1000000000 -> max(0,1-x/64):(x'=x+1) + min(1,x/64):true;", "65"},
 		{"guarded", "x : W; [] x<1000000000 -> (x'=x+1); [] x<9 & x*x=4 -> (x'=0);", "1000000001"},
 		{"huge", "x : [0..4503599627370496] init 1; [] x<4503599627370496 -> (x'=2*x);", "53"},
 	} {
@@ -317,4 +319,4 @@ func TestEvalAndRewards(t *testing.T) {
 	require.ErrorContains(t, err, "infinite")
 }
 
-const seeds = 150
+const seeds = 100

@@ -2,6 +2,7 @@ package symbolic
 
 import (
 	"math"
+	"slices"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
@@ -23,20 +24,25 @@ type branch struct {
 
 // weightChecks says which weights a command may have.
 type weightChecks struct {
-	invalid   dd.Unary // finds weights that are negative or not finite
+	sign      dd.Unary // 0 for zero, 1 for another weight, and -1 for what is negative or not finite
 	badSum    dd.Unary // finds sums that are not 1
 	sumsToOne bool
 }
 
 func newWeightChecks(m *dd.Manager, kind model.Kind, options Options) weightChecks {
 	return weightChecks{
-		invalid:   m.Unary(func(x float64) float64 { return truth(!isWeight(x)) }),
+		sign:      m.Unary(signOfWeight),
 		badSum:    m.Unary(func(x float64) float64 { return truth(math.Abs(x-1) > options.SumRoundOff) }),
 		sumsToOne: kind != model.CTMC && !options.NoProbChecks,
 	}
 }
 
-func isWeight(x float64) bool { return x >= 0 && !math.IsInf(x, 1) }
+func signOfWeight(x float64) float64 {
+	if x >= 0 && !math.IsInf(x, 1) {
+		return truth(x > 0)
+	}
+	return -1
+}
 
 func (t *translator) command(c *model.Command, checks weightChecks) command {
 	guard := t.table(c.Guard, false)
@@ -48,8 +54,12 @@ func (t *translator) command(c *model.Command, checks weightChecks) command {
 	total := t.zero
 	for _, b := range c.Branches {
 		weight := t.table(b.Weight, false)
-		fault := weight.fault.Or(weight.value.Map(checks.invalid))
-		taken := weight.value.NonZero().Diff(fault)
+		sign := weight.value.Map(checks.sign)
+		fault := weight.fault.Or(sign.Below(0))
+		taken := sign.Above(0).Diff(fault)
+		if t.hopeful {
+			taken = taken.Or(weight.fault)
+		}
 		update, updateFault := t.update(b.Assigns)
 		update.pairs = update.pairs.And(result.guard.And(taken).Diff(updateFault))
 		if !update.pairs.IsZero() {
@@ -80,14 +90,6 @@ func (t *translator) update(assigns []model.Assign) (update relation, fault dd.D
 	return synchronise(parts, dd.DD.And), fault
 }
 
-func (c command) heldBy(h *holder) command {
-	held := command{h.hold(c.guard), h.hold(c.guardFault), h.hold(c.bodyFault), nil}
-	for _, b := range c.branches {
-		held.branches = append(held.branches, branch{relation{h.hold(b.pairs), b.writes}, h.hold(b.weight)})
-	}
-	return held
-}
-
 // supports returns the pairs of all branches of some commands.
 func supports(commands []command) []relation {
 	var all []relation
@@ -99,21 +101,55 @@ func supports(commands []command) []relation {
 	return all
 }
 
-// weights adds up some commands.
-func (e *encoding) weights(commands []command) relation {
+// sum adds up some commands.
+func (e *encoding) sum(commands []command) weighted {
 	var all []relation
+	tabulated := false
 	for _, c := range commands {
 		var branches []relation
 		for _, b := range c.branches {
 			branches = append(branches, relation{b.pairs.Times(b.weight), b.writes})
+			tabulated = tabulated || !b.weight.IsConstant()
 		}
 		all = append(all, e.merge(branches, dd.DD.Plus))
 	}
-	return e.merge(all, dd.DD.Plus)
+	total := e.merge(all, dd.DD.Plus)
+	if tabulated { // then the weights can be far larger than the pairs
+		return weighted{e.merge(supports(commands), dd.DD.Or), total.pairs}
+	}
+	return weightedBy(total.pairs, total.writes)
 }
 
 // event holds the commands of each part of a model.Event.
 type event [][]command
+
+func (t *translator) events(m *model.Model, checks weightChecks) []event {
+	commands := map[*model.Command]command{} // a system block can put one into many events
+	events := make([]event, len(m.Events))
+	for i, source := range m.Events {
+		events[i] = make(event, len(source.Parts))
+		for j, part := range source.Parts {
+			for _, c := range part.Commands {
+				if _, ok := commands[c]; !ok {
+					commands[c] = t.command(c, checks)
+				}
+				events[i][j] = append(events[i][j], commands[c])
+			}
+		}
+	}
+	return events
+}
+
+// holdIn keeps what the moves will be made from.
+func (ev event) holdIn(h *holder) {
+	for _, c := range slices.Concat(ev...) {
+		h.hold(c.guard)
+		for _, b := range c.branches {
+			h.hold(b.pairs)
+			h.hold(b.weight)
+		}
+	}
+}
 
 // enabled returns the states in which every part has a command to take.
 func (ev event) enabled(m *dd.Manager) dd.DD {

@@ -9,7 +9,7 @@ import (
 const (
 	// maxCompared bounds the relations that are compared in pairs for common transitions.
 	maxCompared = 48
-	maxDegrees = 16
+	maxDegrees  = 16
 )
 
 type counts struct{ states, initial, transitions, choices, deadlocks *big.Int }

@@ -16,8 +16,9 @@ const maxDomain = 1 << 24
 type domains struct {
 	values map[int][]int64 // ascending, for each variable that has been asked for
 
-	states     dd.DD // the states that have been covered, which tell what values occur together
-	usesStates bool
+	states       dd.DD // the states that have been covered, which tell what values occur together
+	usesStates   bool
+	combinations int64 // of values in those states, where that is known
 }
 
 func newDomains(m *dd.Manager) *domains {
@@ -27,7 +28,7 @@ func newDomains(m *dd.Manager) *domains {
 // useStates returns the combinations that some variables have in the covered states.
 func (d *domains) useStates(e *encoding, vars varSet) dd.DD {
 	d.usesStates = true
-	return d.states.Exists(e.cube(e.allVars().minus(vars), rowLevel))
+	return e.project(d.states, vars)
 }
 
 func (d *domains) use(v int) []int64 {
@@ -100,12 +101,26 @@ func (d *domains) extrapolate(v int, added []int64, low, high int64) {
 	d.add(v, guesses)
 }
 
+// size estimates the entries of a table over the domains.
+func (d *domains) size() int64 {
+	size := d.combinations
+	for _, values := range d.values {
+		size += int64(len(values))
+	}
+	return size
+}
+
+// project returns the values that some variables have together in some states.
+func (e *encoding) project(states dd.DD, vars varSet) dd.DD {
+	return states.Exists(e.cube(e.allVars().minus(vars), rowLevel))
+}
+
 // valuesIn lists the values that a variable has in some states, in ascending order.
 func (e *encoding) valuesIn(states dd.DD, v int) ([]int64, error) {
 	m := e.manager
 	s := m.Scope()
 	defer s.Close()
-	projection := states.Exists(e.cube(e.allVars().minus(varSet{v}), rowLevel))
+	projection := e.project(states, varSet{v})
 	if count := projection.Count(e.cube(varSet{v}, rowLevel)); !count.IsInt64() || count.Int64() > maxDomain {
 		info := e.vars[v]
 		return nil, syntax.Errorf(info.Pos, "%s takes %v values where it is not used linearly; the limit is %d",

@@ -108,7 +108,7 @@ func (s *System) total(items []model.Reward, where dd.DD, describe func(model.St
 				runs = append(runs, sum)
 			}
 			sum := sumOf(s.Manager, runs)
-			return outcome{sum, unionOf(s.Manager, faults).Or(sum.Map(s.checks.invalid))}
+			return outcome{sum, unionOf(s.Manager, faults).Or(sum.Map(s.checks.sign).Below(0))}
 		},
 		describe)
 	if err != nil {

@@ -1,9 +1,13 @@
 package symbolic
 
 import (
+	"context"
+	"errors"
 	"maps"
+	"math/big"
 	"slices"
 
+	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
 )
 
@@ -22,13 +26,51 @@ func (s *search) growDomains() (bool, error) {
 		}
 	}
 	s.domains.states = s.domains.states.Or(s.Reach)
+	if covered, err := s.lookAhead(); covered || err != nil {
+		return true, err
+	}
 	if s.round > 2 {
 		s.scout(s.First(s.faulty), 1<<min(2*s.round, maxScoutDoublings))
 	}
 	return true, nil
 }
 
-const maxScoutDoublings = 20
+const (
+	maxScoutDoublings = 20
+	// outlookWork bounds the search for the outlook, which can be far larger than the truth.
+	outlookWork = 1 << 20
+	// firstOutlook is the number of combinations of values that an outlook may have in round 0.
+	// It is multiplied by four each round, until it is maxDomain.
+	firstOutlook = 1 << 12
+)
+
+// lookAhead covers the states that would be reachable if no unknown weight were zero. Rates such as
+// k*x*y seldom are, so this tends to be the last round. As the guess can be far too large,
+// a large one must wait until several rounds have shown that the model is not small.
+func (s *search) lookAhead() (covered bool, err error) {
+	if s.outlook.IsNil() {
+		s.outlook = s.Manager.Zero()
+		t := s.newTranslator(newDomains(s.Manager))
+		t.hopeful = true
+		err = s.Manager.Try(context.Background(), outlookWork, func() {
+			scope := s.Manager.Scope()
+			defer scope.Close()
+			relations := s.relationsOf(t.events(s.Model, s.checks))
+			s.outlook = scope.Keep(s.Manager.Saturate(s.Reach, relations, dd.Forward, s.Manager.One()))
+		})
+		if err != nil && !errors.Is(err, dd.ErrBudget) {
+			return false, err
+		}
+	}
+	e, variables := s.encoding, s.domains.variables()
+	combinations := e.project(s.outlook, variables).Count(e.cube(variables, rowLevel))
+	if s.outlook.Diff(s.Reach).IsZero() || combinations.Cmp(big.NewInt(min(int64(firstOutlook)<<min(2*s.round, 32), maxDomain))) > 0 {
+		return false, nil
+	}
+	_, _, err = s.domains.cover(e, s.outlook)
+	s.outlook, s.domains.combinations = s.Manager.Zero(), combinations.Int64()
+	return true, err
+}
 
 // scout searches depth first beyond the states reached so far, and covers those that it meets.
 // It serves where values

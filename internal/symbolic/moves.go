@@ -15,14 +15,14 @@ func (s *System) addEvent(action string, ev event) {
 	e := s.encoding
 	scope := s.Manager.Scope()
 	defer scope.Close()
-	parts := make([][]relation, len(ev))
+	parts := make([][]weighted, len(ev))
 	for i, part := range ev {
 		if !s.Model.Kind.Nondeterministic() {
-			parts[i] = []relation{e.weights(part)}
+			parts[i] = []weighted{e.sum(part)}
 			continue
 		}
 		for _, l := range s.layers(part) {
-			parts[i] = append(parts[i], e.weights(l.commands))
+			parts[i] = append(parts[i], e.sum(l.commands))
 		}
 	}
 	s.addCombinations(action, parts, nil, s.Manager.One())
@@ -55,26 +55,38 @@ func (s *System) layers(commands []command) []layer {
 
 // addCombinations adds a move for each way to extend the chosen layers by one of every remaining
 // part, provided that some reachable state enables them all.
-func (s *System) addCombinations(action string, parts [][]relation, chosen []relation, enabled dd.DD) {
+func (s *System) addCombinations(action string, parts [][]weighted, chosen []weighted, enabled dd.DD) {
 	if len(parts) == 0 {
-		s.addMove(Move{Action: action}, synchronise(chosen, dd.DD.Times))
+		s.addMove(Move{Action: action}, product(chosen))
 		return
 	}
 	for _, l := range parts[0] {
-		both := enabled.And(s.encoding.sources(relation{l.pairs.NonZero(), l.writes}))
+		both := enabled.And(s.encoding.sources(l.relation))
 		if len(parts[0]) == 1 && len(parts) > 1 || s.isReachable(both) {
 			s.addCombinations(action, parts[1:], append(chosen, l), both)
 		}
 	}
 }
 
+// product synchronises some parts. Its pairs come from its weights, which may have underflowed.
+func product(parts []weighted) weighted {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	factors := make([]relation, len(parts))
+	for i, part := range parts {
+		factors[i] = relation{part.weights, part.writes}
+	}
+	all := synchronise(factors, dd.DD.Times)
+	return weightedBy(all.pairs, all.writes)
+}
+
 // addMove completes a move from its weights.
-func (s *System) addMove(move Move, weights relation) {
-	support := relation{weights.pairs.NonZero(), weights.writes}
-	move.Weights = s.held.hold(weights.pairs)
-	move.Relation = s.held.holdRelation(s.encoding.export(support))
-	move.Enabled = s.held.hold(s.encoding.sources(support))
-	move.writes = weights.writes
+func (s *System) addMove(move Move, w weighted) {
+	move.Weights = s.held.hold(w.weights)
+	move.Relation = s.held.holdRelation(s.encoding.export(w.relation))
+	move.Enabled = s.held.hold(s.encoding.sources(w.relation))
+	move.writes = w.writes
 	s.assertMove(move)
 	s.Moves = append(s.Moves, move)
 }
@@ -96,7 +108,7 @@ func (s *System) closeDeadlocks() error {
 			return fmt.Errorf("the model has %v %w state(s), such as %s", s.Count(stuck), ErrDeadlock, s.Model.Format(state))
 		})
 	default:
-		s.addMove(Move{Loop: true}, relation{pairs: stuck})
+		s.addMove(Move{Loop: true}, weightedBy(stuck, nil))
 	}
 	return nil
 }

@@ -49,7 +49,12 @@ func newPlanner(m *model.Model, sh *shapes) *planner {
 		p.relateWithin(c.Guard, seen)
 		for _, b := range c.Branches {
 			p.relateWithin(b.Weight, seen)
+			var inStep varSet // counters that move together keep a sum or a difference
 			for _, a := range b.Assigns {
+				if rangeSize(m.Vars[a.Var]) > maxSeparateRange && sh.of(a.Value).wide.has(a.Var) {
+					inStep = inStep.union(varSet{a.Var})
+					p.relate(inStep)
+				}
 				p.relateWithin(a.Value, seen)
 				if rangeSize(m.Vars[a.Var]) > wideRange {
 					p.relate(sh.of(a.Value).wide.union(varSet{a.Var}))

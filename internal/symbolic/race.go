@@ -41,9 +41,17 @@ func race(ctx context.Context, m *model.Model, options Options) (*search, error)
 		}
 	}()
 
-	limit := headStart + translationWork*int64(size(m))
-	if first.advance(limit, &finish); first.done {
-		return first.search, first.err
+	// No order saves the work of translating commands and tables, so that does not count.
+	branches, limit := int64(size(m)), int64(0)
+	for {
+		next := headStart + workPerBranch*branches + workPerEntry*first.search.domains.size()
+		if next <= limit {
+			break
+		}
+		limit = next
+		if first.advance(limit, &finish); first.done {
+			return first.search, first.err
+		}
 	}
 	for _, rival := range p.rivals() {
 		racers = append(racers, newRacer(ctx, newWorkshop(m, options).newSearch(rival), handicap))
@@ -62,8 +70,11 @@ func race(ctx context.Context, m *model.Model, options Options) (*search, error)
 	}
 }
 
-// translationWork is a generous estimate of the work that translating one branch takes.
-const translationWork = 100
+// Generous estimates of the work of translation.
+const (
+	workPerBranch = 100
+	workPerEntry  = 32
+)
 
 func size(m *model.Model) (branches int) {
 	for c := range commandsOf(m) {

@@ -12,6 +12,16 @@ type relation struct {
 	writes varSet
 }
 
+// weighted is a set of pairs with a positive weight for each.
+type weighted struct {
+	relation
+	weights dd.DD
+}
+
+func weightedBy(weights dd.DD, writes varSet) weighted {
+	return weighted{relation{weights.NonZero(), writes}, weights}
+}
+
 // widen spells out that a relation leaves further variables as they are.
 func (e *encoding) widen(r relation, writes varSet) dd.DD {
 	extra := writes.minus(r.writes)

@@ -48,7 +48,7 @@ func FromRows(ctx context.Context, m *model.Model, x Explicit, options Options) 
 			return errors.New("two states of the model have the same values")
 		}
 		for i, entries := range x.entriesByMove() {
-			s.addMove(Move{Action: x.Actions[i]}, relation{s.matrix(codes, entries), s.encoding.allVars()})
+			s.addMove(Move{Action: x.Actions[i]}, weightedBy(s.matrix(codes, entries), s.encoding.allVars()))
 			s.relations = append(s.relations, s.Moves[i].Relation)
 		}
 		return s.closeDeadlocks()

@@ -12,6 +12,7 @@ import (
 type search struct {
 	*System
 	domains  *domains
+	outlook  dd.DD // the states if no weight were zero; nil until needed
 	round    int
 	events   []event
 	faults   []dd.DD // by event
@@ -78,32 +79,31 @@ func (s *search) translate() {
 	s.scaffold.release()
 	s.scaffold.hold(s.Reach)
 
-	t := s.newTranslator(s.domains)
-	commands := map[*model.Command]command{}
-	events := make([]event, len(s.Model.Events))
-	var relations []relation
-	s.faults, s.relations = nil, nil
-	for i, source := range s.Model.Events {
-		events[i] = make(event, len(source.Parts))
-		for j, part := range source.Parts {
-			for _, c := range part.Commands {
-				if _, ok := commands[c]; !ok {
-					commands[c] = t.command(c, s.checks).heldBy(&s.scaffold)
-				}
-				events[i][j] = append(events[i][j], commands[c])
-			}
-		}
-		s.faults = append(s.faults, s.scaffold.hold(events[i].faults(s.Manager)))
-		relations = append(relations, events[i].relations(s.encoding)...)
+	s.events, s.faults, s.relations = s.newTranslator(s.domains).events(s.Model, s.checks), nil, nil
+	for _, ev := range s.events {
+		ev.holdIn(&s.scaffold)
+		s.faults = append(s.faults, s.scaffold.hold(ev.faults(s.Manager)))
 	}
-	relations = unite(s.encoding, relations, byWrites)
+	for _, r := range s.relationsOf(s.events) {
+		s.relations = append(s.relations, s.scaffold.holdRelation(r))
+	}
+}
+
+// relationsOf returns the transitions of some events, divided as the image method wants them.
+func (s *search) relationsOf(events []event) []dd.Relation {
+	var all []relation
+	for _, ev := range events {
+		all = append(all, ev.relations(s.encoding)...)
+	}
+	all = unite(s.encoding, all, byWrites)
 	if s.options.Image == Monolithic {
-		relations = []relation{s.encoding.merge(relations, dd.DD.Or)}
+		all = []relation{s.encoding.merge(all, dd.DD.Or)}
 	}
-	for _, r := range relations {
-		s.relations = append(s.relations, s.scaffold.holdRelation(s.encoding.export(r)))
+	relations := make([]dd.Relation, len(all))
+	for i, r := range all {
+		relations[i] = s.encoding.export(r)
 	}
-	s.events = events
+	return relations
 }
 
 // finish reports a reachable fault, or completes the system.

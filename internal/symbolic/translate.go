@@ -32,6 +32,7 @@ type translator struct {
 	shapes    *shapes
 	scalars   *scalars
 	domains   *domains
+	hopeful   bool // take a branch whose weight is unknown
 	zero, one dd.DD
 	tables    map[tableKey]outcome
 	variables map[variableKey]outcome
@@ -201,10 +202,12 @@ func (t *translator) variable(v int, restrict bool) outcome {
 	}
 	result := outcome{t.manager.Constant(float64(t.vars[v].Low)), t.one}
 	if len(values) > 0 {
-		s := t.manager.Scope()
-		result = t.tabulate(t.bits[v], t.vars[v].Low, values)
-		result = outcome{s.Keep(result.value), s.Keep(result.fault)}
-		s.Close()
+		var missing dd.NodeID
+		result.value = t.manager.Build(func(b dd.Builder) (table dd.NodeID) {
+			table, missing = t.tabulate(b, t.bits[v], t.vars[v].Low, values)
+			return table
+		})
+		result.fault = t.manager.Handle(missing)
 	}
 	if !restrict {
 		result.fault = t.zero // no state has a code beyond the range
@@ -215,22 +218,23 @@ func (t *translator) variable(v int, restrict bool) outcome {
 
 // tabulate builds the table of some ascending values, which agree in the digits above these bits.
 // Other codes get the value of a neighbour, which keeps the table small.
-func (t *translator) tabulate(bits []int, base int64, values []int64) outcome {
+func (t *translator) tabulate(b dd.Builder, bits []int, base int64, values []int64) (table, missing dd.NodeID) {
 	if len(bits) == 0 {
-		return outcome{t.manager.Constant(float64(base)), t.zero}
+		return b.Constant(float64(base)), dd.ZeroNode
 	}
 	level, middle := rowLevel(bits[0]), base+t.digits[bits[0]].weight
 	split, _ := slices.BinarySearch(values, middle)
 	switch split {
 	case 0:
-		high := t.tabulate(bits[1:], middle, values)
-		return outcome{high.value, t.manager.Node(level, t.one, high.fault)}
+		table, missing = t.tabulate(b, bits[1:], middle, values)
+		return table, b.Node(level, dd.OneNode, missing)
 	case len(values):
-		low := t.tabulate(bits[1:], base, values)
-		return outcome{low.value, t.manager.Node(level, low.fault, t.one)}
+		table, missing = t.tabulate(b, bits[1:], base, values)
+		return table, b.Node(level, missing, dd.OneNode)
 	}
-	low, high := t.tabulate(bits[1:], base, values[:split]), t.tabulate(bits[1:], middle, values[split:])
-	return outcome{t.manager.Node(level, low.value, high.value), t.manager.Node(level, low.fault, high.fault)}
+	low, missingLow := t.tabulate(b, bits[1:], base, values[:split])
+	high, missingHigh := t.tabulate(b, bits[1:], middle, values[split:])
+	return b.Node(level, low, high), b.Node(level, missingLow, missingHigh)
 }
 
 // mirrored returns the relation with its sides exchanged.
