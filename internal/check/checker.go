@@ -17,6 +17,7 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"github.com/refract-mc/refract/internal/exact"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/symbolic"
 )
@@ -27,14 +28,15 @@ type Checker struct {
 	sys     *symbolic.System
 	stats   Stats
 	sweep   sweep
-	exact   exactModel // nil unless Options.Exact
+	exact   *exactModel // nil unless Options.Exact
+	twin    *Checker    // the same model in exact arithmetic; nil until needed
 }
 
 // Build computes the reachable part of a model.
 func Build(ctx context.Context, m *model.Model, options Options) (*Checker, error) {
 	options.setDefaults()
 	if options.Exact {
-		return buildExact(ctx, m, options)
+		return buildExact(ctx, m, options, exact.Limits{Bytes: options.MaxMemory})
 	}
 	sys, err := symbolic.Build(ctx, m, options.Symbolic())
 	if err != nil {
@@ -67,7 +69,12 @@ func (c *Checker) Stats() Stats { return c.stats }
 func (c *Checker) System() *symbolic.System { return c.sys }
 
 // Close releases the model, and reports any reference to a diagram that has leaked.
-func (c *Checker) Close() error { return c.sys.Close() }
+func (c *Checker) Close() error {
+	if c.twin != nil {
+		return errors.Join(c.twin.Close(), c.sys.Close())
+	}
+	return c.sys.Close()
+}
 
 // AvailableMemory returns the bytes that the machine and the process's cgroup allow.
 func AvailableMemory() int64 {

@@ -48,7 +48,7 @@ type outcome struct {
 
 // measure answers a request, in its focus.
 func (ev *evaluation) measure(r *request) (dd.DD, error) {
-	if ev.exact != nil {
+	if ev.exact != nil && !r.qualitative {
 		return ev.exact.measure(ev, r)
 	}
 	if !r.final.IsNil() && r.High == 0 {

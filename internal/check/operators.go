@@ -135,7 +135,7 @@ func (ev *evaluation) posePath(r *request, path *model.Expr) (simple bool, err e
 // poseReward fills a request in for an R operator. It reports false for a path formula other than F.
 func (ev *evaluation) poseReward(r *request, objective *model.Expr, structure *model.Rewards) (simple bool, err error) {
 	r.ceiling = math.Inf(1)
-	if r.rewards, r.moveRewards, err = ev.sys.Rewards(structure); err != nil {
+	if r.rewards, r.moveRewards, err = ev.rewards(structure); err != nil {
 		return true, err
 	}
 	if objective.Op == model.OpInstant {

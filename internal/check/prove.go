@@ -52,7 +52,7 @@ func prove[T any](ctx context.Context, c *Checker, p *model.Property, answer fun
 		if err != nil {
 			err = fmt.Errorf("%w; nor does exact arithmetic help: %w", best, err)
 		}
-		return result, errors.Join(err, exact.Close())
+		return result, err
 	}
 }
 

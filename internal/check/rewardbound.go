@@ -43,7 +43,7 @@ func (ev *evaluation) poseRewardBound(r *request, path *model.Expr) (*symbolic.P
 	}
 
 	sys := ev.sys
-	state, perMove, err := sys.Rewards(bound.Rewards)
+	state, perMove, err := ev.rewards(bound.Rewards)
 	if err != nil {
 		return nil, err
 	}

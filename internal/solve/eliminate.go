@@ -13,6 +13,10 @@ import (
 // Beside the states there are three columns: Exit, the weight that leaves the chain;
 // Reward, what is earned in proportion to the weights; and Time, likewise.
 type Elimination[T any] struct {
+	// Record, if not nil, is told how Reduce and Values turn rewards x into values: add
+	// factor*x[from] to x[to] or, if these are the same, divide it by factor.
+	Record func(to, from int32, factor T)
+
 	field Field[T]
 	rows  []eliminationRow[T]
 	queue pivots
@@ -123,7 +127,7 @@ func (e *Elimination[T]) Reduce(ctx context.Context, budget int64) bool {
 }
 
 // normalise divides a row by the weight that leaves its state.
-func (e *Elimination[T]) normalise(row *eliminationRow[T]) {
+func (e *Elimination[T]) normalise(row *eliminationRow[T]) (total T) {
 	moving := len(row.cols)
 	for i := moving - 1; i >= 0; i-- {
 		if row.cols[i] > e.Exit() {
@@ -132,9 +136,16 @@ func (e *Elimination[T]) normalise(row *eliminationRow[T]) {
 			row.weights[i], row.weights[moving] = row.weights[moving], row.weights[i]
 		}
 	}
-	total := e.field.Sum(row.weights[:moving])
+	total = e.field.Sum(row.weights[:moving])
 	for i, w := range row.weights {
 		row.weights[i] = e.field.Div(w, total)
+	}
+	return total
+}
+
+func (e *Elimination[T]) record(to, from int32, factor T) {
+	if e.Record != nil {
+		e.Record(to, from, factor)
 	}
 }
 
@@ -142,7 +153,7 @@ func (e *Elimination[T]) remove(state int32) {
 	gone := &e.rows[state]
 	gone.removed = true
 	e.order = append(e.order, state)
-	e.normalise(gone)
+	e.record(state, state, e.normalise(gone))
 	for _, col := range gone.cols {
 		if col < e.Exit() {
 			e.rows[col].indeg--
@@ -167,6 +178,7 @@ func (e *Elimination[T]) remove(state int32) {
 				e.targets = append(e.targets, e.slot(pred, col))
 			}
 		}
+		e.record(pred, state, row.weights[spent])
 		e.field.AddScaled(row.weights, e.targets, row.weights[spent], gone.weights)
 		e.position[pred] = 0
 		e.forget(row)
@@ -190,6 +202,7 @@ func (e *Elimination[T]) Values() []T {
 		terms = terms[:0]
 		for j, col := range row.cols {
 			if col < e.Exit() {
+				e.record(e.order[i], col, row.weights[j])
 				terms = append(terms, e.field.Mul(row.weights[j], values[col]))
 			} else if col == e.Reward() {
 				terms = append(terms, row.weights[j])

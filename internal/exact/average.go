@@ -1,0 +1,125 @@
+package exact
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/solve"
+	"github.com/refract-mc/refract/sparse"
+)
+
+// Average implements solve.Engine.
+func (e *Engine) Average(run *solve.Run, job solve.Averages[sparse.Bits, []*Number]) (solve.Accuracy, error) {
+	local := make([]uint32, e.States())
+	for members := range e.Components(job.Inner).All() {
+		run.Report("solving an end component of %d states exactly", len(members))
+		for i, s := range members {
+			local[s] = uint32(i)
+		}
+		sys := newSystem(&e.calculator, job.Aim)
+		var times []*big.Int
+		for _, s := range members {
+			for r, end := e.RowsOf(s); r < end; r++ {
+				if !job.Inner.Has(r) {
+					continue
+				}
+				row, leaving := e.scaled(r), new(big.Int)
+				for i, t := range e.Successors(r) {
+					if t != s {
+						sys.addEntry(local[t], row.weights[i])
+						leaving.Add(leaving, row.weights[i])
+					}
+				}
+				e.add(row.duration, job.Rewards[r])
+				sys.endRow(leaving, e.over(unit), false)
+				times = append(times, row.duration)
+			}
+			sys.endState()
+		}
+		gain, err := sys.gain(times)
+		if err != nil {
+			return solve.Unproved, err
+		}
+		for _, s := range members {
+			job.X[s] = gain
+		}
+	}
+	return solve.Accuracy{}, nil
+}
+
+// gain returns the best long-run reward of an end component, whose rows take the given times.
+//
+// Each policy leads to one home state from everywhere. Its gain is the reward between two visits there
+// over the time between them, and its bias is the reward until home less the gain for that time.
+func (s *system) gain(times []*big.Int) (*Number, error) {
+	policy, rewards := s.greedy(nil), s.common(s.rhs)
+	home, _ := s.recurrent(policy, s.Universe())
+	for {
+		homing := sparse.NewBits(len(policy))
+		homing.Add(home)
+		if s.aim != graph.Chain {
+			s.steer(policy, s.Backward(homing, s.chosen(policy)))
+		}
+		cycle := s.freeze(policy).until(home)
+		reward, err := cycle.solve(pick(rewards.nums, policy), nil)
+		if err != nil {
+			return nil, err
+		}
+		time, err := cycle.solve(pick(times, policy), nil)
+		if err != nil {
+			return nil, err
+		}
+		earned, spent := reward.nums[home], time.nums[home]
+		num, den := s.mul(new(big.Int), earned, time.den), s.mul(new(big.Int), spent, reward.den)
+		switched := sparse.NewBits(len(policy))
+		if s.aim != graph.Chain {
+			bias := make([]*big.Int, len(policy)) // over den
+			for state := range bias {
+				bias[state] = s.mul(new(big.Int), reward.nums[state], spent)
+				bias[state].Sub(bias[state], s.mul(new(big.Int), earned, time.nums[state]))
+			}
+			switched = s.improve(policy, bias, func(z *big.Int, row uint32) {
+				z.Sub(s.mul(z, rewards.nums[row], den), s.mul(new(big.Int), times[row], num))
+			})
+		}
+		if s.IsEmpty(switched) {
+			s.add(unit, &Number{num: num, den: den})
+			return s.over(rewards.den), nil
+		}
+		// A closed class with a switch has a better gain. If there is none, only the bias improves.
+		if state, ok := s.recurrent(policy, switched); ok {
+			home = state
+		}
+	}
+}
+
+// recurrent returns one of some states to which a policy keeps returning, if there is one.
+func (s *system) recurrent(policy []uint32, among sparse.Bits) (uint32, bool) {
+	components := s.Components(s.chosen(policy))
+	labels := components.Labels(len(policy))
+	for members := range components.All() {
+		open := slices.ContainsFunc(members, func(state uint32) bool {
+			return slices.ContainsFunc(s.Successors(policy[state]), func(t uint32) bool { return labels[t] != labels[state] })
+		})
+		if i := slices.IndexFunc(members, among.Has); !open && i >= 0 {
+			return members[i], true
+		}
+	}
+	return 0, false
+}
+
+// until returns the chain in which entering a state is an exit. If that state never
+// moves, its reward and its time are taken as they stand.
+func (c *chain) until(home uint32) *chain {
+	cut := c.renamed(slices.Collect(sparse.FullBits(c.States()).All()), func(t uint32) uint32 {
+		if t == home {
+			return outside
+		}
+		return t
+	})
+	if cut.leaving[home].Sign() == 0 {
+		cut.leaving[home], cut.exits[home] = unit, true
+	}
+	return cut
+}

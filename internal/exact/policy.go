@@ -1,0 +1,160 @@
+package exact
+
+import (
+	"cmp"
+	"math/big"
+
+	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/sparse"
+)
+
+// system is one component, with its states numbered from 0. A row of the state s proposes
+// that leaving*x[s] = rhs + the sum of weight*x[col]. No entry leads from a state to itself.
+type system struct {
+	*sparse.Graph
+	*calculator
+	aim     graph.Aim
+	weights []*big.Int // by entry
+	leaving []*big.Int // by row
+	rhs     []*Number  // by row
+	exits   []bool     // by row: leaving exceeds the sum of the weights
+}
+
+func newSystem(c *calculator, aim graph.Aim) *system {
+	return &system{Graph: sparse.NewGraph(&sparse.Matrix{Choices: []uint32{0}, Rows: []uint32{0}}), calculator: c, aim: aim}
+}
+
+func (s *system) addEntry(col uint32, weight *big.Int) {
+	s.Cols, s.weights = append(s.Cols, col), append(s.weights, weight)
+}
+
+func (s *system) endRow(leaving *big.Int, rhs *Number, exits bool) {
+	s.Rows = append(s.Rows, uint32(len(s.Cols)))
+	s.leaving, s.rhs, s.exits = append(s.leaving, leaving), append(s.rhs, rhs), append(s.exits, exits)
+}
+
+func (s *system) endState() { s.Matrix.Choices = append(s.Matrix.Choices, uint32(len(s.leaving))) }
+
+// optimise returns the solution by policy iteration. It starts from a policy that
+// leaves the system, and strict improvements keep it so. hints, if not nil, approximates the solution.
+func (s *system) optimise(hints []float64) (vector, error) {
+	policy := s.greedy(hints)
+	s.leave(policy)
+	rhs := s.common(s.rhs)
+	for {
+		x, err := s.freeze(policy).solve(pick(rhs.nums, policy), hints)
+		if err != nil {
+			return x, err
+		}
+		if s.IsEmpty(s.improve(policy, x.nums, func(z *big.Int, row uint32) { s.mul(z, rhs.nums[row], x.den) })) {
+			return vector{x.nums, new(big.Int).Mul(x.den, rhs.den)}, nil
+		}
+	}
+}
+
+// pick returns the entries at some indices.
+func pick[T any](all []T, indices []uint32) []T {
+	picked := make([]T, len(indices))
+	for i, index := range indices {
+		picked[i] = all[index]
+	}
+	return picked
+}
+
+// greedy returns the row of each state that looks best, given approximate values.
+func (s *system) greedy(hints []float64) []uint32 {
+	policy := append([]uint32(nil), s.Matrix.Choices[:s.States()]...)
+	if hints == nil || s.aim == graph.Chain {
+		return policy
+	}
+	for state := range policy {
+		var best float64
+		first, end := s.RowsOf(uint32(state))
+		for r := first; r < end && end > first+1; r++ {
+			value := ratio(s.rhs[r].num, new(big.Int).Mul(s.rhs[r].den, s.leaving[r]))
+			for i := s.Rows[r]; i < s.Rows[r+1]; i++ {
+				value += ratio(s.weights[i], s.leaving[r]) * hints[s.Cols[i]]
+			}
+			if r == first || improves(s.aim, cmp.Compare(value, best)) {
+				policy[state], best = r, value
+			}
+		}
+	}
+	return policy
+}
+
+// leave changes a policy where it never leaves the system.
+func (s *system) leave(policy []uint32) {
+	if s.aim == graph.Chain {
+		return
+	}
+	out := sparse.NewBits(len(policy))
+	for state, r := range policy {
+		if s.exits[r] {
+			out.Add(uint32(state))
+		}
+	}
+	out = s.Backward(out, s.chosen(policy))
+	for state := range s.Diff(s.Universe(), out).All() {
+		for r, end := s.RowsOf(state); r < end; r++ {
+			if s.exits[r] {
+				policy[state] = r
+				out.Add(state)
+			}
+		}
+	}
+	s.steer(policy, out)
+}
+
+// steer changes a policy outside a set of states, so that it leads there.
+func (s *system) steer(policy []uint32, to sparse.Bits) {
+	s.Search(to, sparse.FullBits(len(s.leaving)), func(state, row uint32) bool {
+		policy[state] = row
+		return true
+	})
+}
+
+func (s *system) chosen(policy []uint32) sparse.Bits {
+	rows := sparse.NewBits(len(s.leaving))
+	for _, r := range policy {
+		rows.Add(r)
+	}
+	return rows
+}
+
+// improve switches to the rows that are strictly better than the policy, whose values are x, and returns
+// their states. constant gives the right-hand side of a row, over the same denominator as x.
+func (s *system) improve(policy []uint32, x []*big.Int, constant func(z *big.Int, row uint32)) sparse.Bits {
+	switched := sparse.NewBits(len(policy))
+	var gain, best, a, b big.Int
+	for state, current := range policy {
+		best.SetUint64(0)
+		for r, end := s.RowsOf(uint32(state)); r < end; r++ {
+			if r == current {
+				continue
+			}
+			constant(&gain, r)
+			gain.Sub(&gain, s.mul(&a, s.leaving[r], x[state]))
+			for i := s.Rows[r]; i < s.Rows[r+1]; i++ {
+				gain.Add(&gain, s.mul(&a, s.weights[i], x[s.Cols[i]]))
+			}
+			if improves(s.aim, gain.Sign()) && (best.Sign() == 0 ||
+				improves(s.aim, s.mul(&a, &gain, s.leaving[policy[state]]).Cmp(s.mul(&b, &best, s.leaving[r])))) {
+				policy[state] = r
+				best.Set(&gain)
+				switched.Add(uint32(state))
+			}
+		}
+	}
+	return switched
+}
+
+// freeze returns the chain that a policy leaves.
+func (s *system) freeze(policy []uint32) *chain {
+	c := &chain{calculator: s.calculator, Matrix: sparse.Matrix{Rows: []uint32{0}}, leaving: pick(s.leaving, policy), exits: pick(s.exits, policy)}
+	for _, r := range policy {
+		c.Cols, c.weights = append(c.Cols, s.Successors(r)...), append(c.weights, s.weights[s.Rows[r]:s.Rows[r+1]]...)
+		c.Rows = append(c.Rows, uint32(len(c.Cols)))
+	}
+	return c
+}
