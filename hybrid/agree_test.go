@@ -13,11 +13,11 @@ import (
 	"github.com/refract-mc/refract/hybrid"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
-	"github.com/refract-mc/refract/internal/modeltest"
 	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/quantity"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/symbolic"
+	"github.com/refract-mc/refract/internal/symbolic/symbolictest"
 	"github.com/refract-mc/refract/mtbdd"
 	"github.com/refract-mc/refract/sparse"
 )
@@ -116,14 +116,14 @@ func TestEnginesAgreeOnRandomModels(t *testing.T) {
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			sys := modeltest.Build(t, modeltest.Random(random, []string{"dtmc", "ctmc", "mdp", "mdp"}[seed%4]), ddtest.Options())
+			sys := symbolictest.Build(t, symbolictest.Random(random, []string{"dtmc", "ctmc", "mdp", "mdp"}[seed%4]), ddtest.Options())
 			state, perMove, err := sys.Rewards(sys.Model.Rewards[0])
 			require.NoError(t, err)
 			if sys.Model.Kind != model.MDP {
 				perMove = nil
 			}
 			trial := newTrial(t, sys, state, perMove)
-			for _, q := range queries(sys.Model.Kind, modeltest.Subset(sys, random, 0.9), modeltest.Subset(sys, random, 0.1)) {
+			for _, q := range queries(sys.Model.Kind, symbolictest.Subset(sys, random, 0.9), symbolictest.Subset(sys, random, 0.1)) {
 				trial.compare(q, hybrid.New(sys, sys.Reach, sys.Reach))
 				trial.compare(q, mtbdd.New(sys, sys.Reach, sys.Reach))
 			}
@@ -133,7 +133,7 @@ func TestEnginesAgreeOnRandomModels(t *testing.T) {
 
 func TestHybridAgreesAcrossRangesAndStripes(t *testing.T) {
 	for _, kind := range []string{"ctmc", "mdp"} {
-		sys := modeltest.Build(t, modeltest.Queues(kind, 9, 2), dd.Options{})
+		sys := symbolictest.Build(t, symbolictest.Queues(kind, 9, 2), dd.Options{})
 		m := sys.Manager
 		goal := sys.Reach.And(m.Var(0)).And(m.Var(2*sys.Bits - 2))
 		trial := newTrial(t, sys, sys.Reach.And(m.Var(4)), nil)

@@ -1,9 +1,9 @@
 package hybrid
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/offset"
 )
 
@@ -41,16 +41,23 @@ const (
 
 func runCost(length uint32) int { return min(entryCost*int(length), startCost+int(length)) }
 
+// isShort reports whether a run is best stored as its entries.
+func isShort(length uint32) bool { return runCost(length) == entryCost*int(length) }
+
 func diagonal(r offset.Run) int { return int(r.Col) - int(r.Row) }
 
-// newBlock stores some runs, which it reorders.
-func newBlock(runs []offset.Run, weights []float64) (b block) {
+func sortByDiagonal(runs []offset.Run) {
 	slices.SortFunc(runs, func(a, b offset.Run) int {
 		if diagonal(a) != diagonal(b) {
 			return diagonal(a) - diagonal(b)
 		}
-		return cmp.Compare(a.Row, b.Row)
+		return int(a.Row) - int(b.Row)
 	})
+}
+
+// newBlock stores some runs, which it reorders.
+func newBlock(runs []offset.Run, weights []float64) (b block) {
+	sortByDiagonal(runs)
 	for len(runs) > 0 {
 		// A band takes the next run in as long as that costs less than leaving it on its own.
 		first := runs[0]
@@ -75,16 +82,12 @@ func newBlock(runs []offset.Run, weights []float64) (b block) {
 }
 
 func (b *block) addRun(r offset.Run, weight float64) {
-	if runCost(r.Len) < entryCost*int(r.Len) {
+	if isShort(r.Len) {
+		for i := range r.Len {
+			b.entries = append(b.entries, entry{r.Row + i, r.Col + i, weight})
+		}
+	} else {
 		b.runs = append(b.runs, run{entry{r.Row, r.Col, weight}, int(r.Len)})
-		return
-	}
-	b.addEntries(r, weight)
-}
-
-func (b *block) addEntries(r offset.Run, weight float64) {
-	for i := range r.Len {
-		b.entries = append(b.entries, entry{r.Row + i, r.Col + i, weight})
 	}
 }
 
@@ -99,42 +102,17 @@ func (b *block) addBand(runs []offset.Run, end uint32, weights []float64) {
 	b.bands = append(b.bands, band{first.Row, first.Col, own})
 }
 
-// newTriangle stores runs that lie on one side of the main diagonal of a cell, in an order in which
-// a row is complete before it is read. Rows are ranked by the length of the longest chain of
-// entries that leads to them: neighbours in the list then seldom wait for each other.
-func newTriangle(runs []offset.Run, weights []float64, backward bool) (b block) {
-	for _, r := range runs {
-		b.addEntries(r, weights[r.Code])
+// scale multiplies all weights by a factor.
+func (b *block) scale(factor float64) {
+	for i := range b.entries {
+		b.entries[i].weight *= factor
 	}
-	b.entries = sortedBy(b.entries, func(e entry) int {
-		if backward {
-			return cellSize - int(e.row)
-		}
-		return int(e.row)
-	})
-	var rank [cellSize]int
-	for _, e := range b.entries {
-		rank[e.row] = max(rank[e.row], rank[e.col]+1)
+	for i := range b.runs {
+		b.runs[i].weight *= factor
 	}
-	b.entries = sortedBy(b.entries, func(e entry) int { return rank[e.col] })
-	return b
-}
-
-// sortedBy is a stable sort by keys up to cellSize.
-func sortedBy(entries []entry, key func(entry) int) []entry {
-	var starts [cellSize + 2]int32
-	for _, e := range entries {
-		starts[key(e)+1]++
+	for _, d := range b.bands {
+		kernel.Scale(d.weights, factor, d.weights)
 	}
-	for k := 1; k < len(starts); k++ {
-		starts[k] += starts[k-1]
-	}
-	sorted := make([]entry, len(entries))
-	for _, e := range entries {
-		sorted[starts[key(e)]] = e
-		starts[key(e)]++
-	}
-	return sorted
 }
 
 // The portable twins of the assembly code.
@@ -157,8 +135,13 @@ func addGo(y, x []float64, b *block) {
 	}
 }
 
-func substituteGo(y, scale []float64, entries []entry) {
-	for _, e := range entries {
+func substituteGo(y, scale []float64, b *block) {
+	for _, e := range b.entries {
 		y[e.row] += e.weight * scale[e.row] * y[e.col]
+	}
+	for _, r := range b.runs {
+		for i := range uint32(r.length) {
+			y[r.row+i] += r.weight * scale[r.row+i] * y[r.col+i]
+		}
 	}
 }

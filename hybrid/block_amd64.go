@@ -13,12 +13,12 @@ func (b *block) addTo(y, x []float64) {
 	}
 }
 
-// substitute adds the scaled product of a triangle with y to y, entry by entry.
-func substitute(y, scale []float64, entries []entry) {
+// substitute adds the scaled product of a block without bands with y to y, part by part.
+func (b *block) substitute(y, scale []float64) {
 	if kernel.HasAVX2 {
-		substituteAVX2(y, scale, entries)
+		substituteAVX2(y, scale, b)
 	} else {
-		substituteGo(y, scale, entries)
+		substituteGo(y, scale, b)
 	}
 }
 
@@ -26,4 +26,4 @@ func substitute(y, scale []float64, entries []entry) {
 func addAVX2(y, x []float64, b *block)
 
 //go:noescape
-func substituteAVX2(y, scale []float64, entries []entry)
+func substituteAVX2(y, scale []float64, b *block)

@@ -155,14 +155,15 @@ done:
 	VZEROUPPER
 	RET
 
-// func substituteAVX2(y, scale []float64, entries []entry)
-TEXT ·substituteAVX2(SB), NOSPLIT, $0-72
+// func substituteAVX2(y, scale []float64, b *block)
+TEXT ·substituteAVX2(SB), NOSPLIT, $0-56
 	MOVQ  y_base+0(FP), DI
 	MOVQ  scale_base+24(FP), SI
-	MOVQ  entries_base+48(FP), R9
-	MOVQ  entries_len+56(FP), R10
+	MOVQ  b+48(FP), R8
+	MOVQ  block_entries(R8), R9
+	MOVQ  (block_entries+8)(R8), R10
 	TESTQ R10, R10
-	JZ    done
+	JZ    runs
 
 entry:
 	MOVL entry_row(R9), AX
@@ -175,6 +176,59 @@ entry:
 	ADDQ $entry__size, R9
 	DECQ R10
 	JNZ  entry
+
+runs:
+	MOVQ  block_runs(R8), R9
+	MOVQ  (block_runs+8)(R8), R10
+	TESTQ R10, R10
+	JZ    done
+
+run:
+	MOVL entry_row(R9), AX
+	MOVL entry_col(R9), BX
+	MOVQ run_length(R9), CX
+	VBROADCASTSD entry_weight(R9), Y0
+	LEAQ (SI)(AX*8), DX
+	LEAQ (DI)(AX*8), AX
+	LEAQ (DI)(BX*8), BX
+	SUBQ $4, CX
+	JLT  run2
+
+run4:
+	VMULPD (DX), Y0, Y2
+	VMOVUPD (AX), Y1
+	VFMADD231PD (BX), Y2, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, DX
+	SUBQ $4, CX
+	JGE  run4
+
+run2:
+	TESTQ $2, CX
+	JZ    run1
+	VMULPD (DX), X0, X2
+	VMOVUPD (AX), X1
+	VFMADD231PD (BX), X2, X1
+	VMOVUPD X1, (AX)
+	ADDQ $16, AX
+	ADDQ $16, BX
+	ADDQ $16, DX
+
+run1:
+	TESTQ $1, CX
+	JZ    runDone
+	VMULSD (DX), X0, X2
+	VMOVSD (AX), X1
+	VFMADD231SD (BX), X2, X1
+	VMOVSD X1, (AX)
+
+runDone:
+	ADDQ $run__size, R9
+	DECQ R10
+	JNZ  run
+	VZEROUPPER
 
 done:
 	RET

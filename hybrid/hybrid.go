@@ -11,14 +11,12 @@ package hybrid
 
 import (
 	"context"
-	"math"
 	"math/bits"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/offset"
-	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/mtbdd"
@@ -43,14 +41,17 @@ type machine struct {
 	stay    [][]float64 // by cell; nil if zero
 	groups  [][]uint32
 	order   order
+	rate    float64     // of uniformisation
 	scratch [][]float64 // by worker
 }
 
 type layer struct {
-	cells []cell
+	cells  []cell
+	blocks []*block // each once
 	// scale, by cell, is NaN where a row is absent. It is nil if all rows are
-	// present and have one scale, which the weights then include.
-	scale [][]float64
+	// present and have one scale, the factor, which the weights then include.
+	scale  [][]float64
+	factor float64
 }
 
 const (
@@ -64,9 +65,6 @@ func newMachine(ctx context.Context, system *mtbdd.System) (mtbdd.Machine[[]floa
 		return nil, err
 	}
 	c := &machine{System: system, index: index, n: index.Len(), layers: make([]layer, len(system.Layers))}
-	if !system.Stay.IsZero() {
-		c.stay = index.CellVectors(system.Stay, cellSize)
-	}
 	if !system.Groups.IsZero() {
 		c.groups = members(index.Vector(system.Groups))
 	}
@@ -77,7 +75,6 @@ func newMachine(ctx context.Context, system *mtbdd.System) (mtbdd.Machine[[]floa
 		if err != nil {
 			return nil, err
 		}
-		c.layers[k].scale = c.scale(l, matrices[k].Weights)
 	}
 	c.cuts = matrices[0].Cuts
 	c.batches = offset.Batches(c.cuts, rowsPerTask)
@@ -86,7 +83,7 @@ func newMachine(ctx context.Context, system *mtbdd.System) (mtbdd.Machine[[]floa
 	seidel := !system.Stepping && c.groups == nil
 	c.order.backward = seidel && c.lean(matrices) > 0
 	for k, matrix := range matrices {
-		c.layers[k].cells = layOut(matrix, seidel && len(c.layers) == 1, c.order.backward)
+		c.layers[k].cells, c.layers[k].blocks = layOut(matrix, seidel && len(c.layers) == 1, c.order.backward)
 	}
 	if seidel {
 		c.schedule()
@@ -94,20 +91,8 @@ func newMachine(ctx context.Context, system *mtbdd.System) (mtbdd.Machine[[]floa
 	for range kernel.Workers() {
 		c.scratch = append(c.scratch, make([]float64, 2*min(c.n, cellSize)))
 	}
+	c.normalise()
 	return c, nil
-}
-
-// scale returns a layer's scales, unless it can multiply the weights by them instead.
-func (c *machine) scale(l mtbdd.Layer, weights []float64) [][]float64 {
-	states := c.System.States
-	scale := l.States.Ite(l.Scale, states.Manager().Constant(math.NaN()))
-	state, _ := states.Pick()
-	factor := scale.Eval(state)
-	if !states.Diff(scale.EqualTo(factor)).IsZero() {
-		return c.index.CellVectors(scale, cellSize)
-	}
-	kernel.Scale(weights, factor, weights)
-	return nil
 }
 
 // members lists the positions of each number from 1 on.
@@ -129,18 +114,33 @@ func (c *machine) Aim() graph.Aim { return c.System.Aim }
 
 // States implements mtbdd.Machine.
 func (c *machine) States(f dd.DD) []float64 {
-	if f.IsZero() {
-		return pages.Make[float64](c.n)
-	}
-	return c.index.Vector(f)
+	return c.Rows([]dd.DD{f})
 }
 
 // Rows implements mtbdd.Machine.
 func (c *machine) Rows(layers []dd.DD) []float64 {
-	rows := pages.Make[float64](len(layers) * c.n)
+	rows := c.New(len(layers)*c.n, len(layers)*c.n)
 	for k, f := range layers {
-		c.index.Fill(rows[k*c.n:], f)
+		if !f.IsZero() {
+			c.index.Fill(rows[k*c.n:], f)
+		}
 	}
+	return rows
+}
+
+// Scaled implements mtbdd.Machine.
+func (c *machine) Scaled(layers []dd.DD) []float64 {
+	rows := c.Rows(layers)
+	c.eachCell(func(i int, _ []float64) {
+		for k, l := range c.layers {
+			y := rows[k*c.n:][c.cuts[i]:c.cuts[i+1]]
+			if l.scale == nil {
+				kernel.Scale(y, l.factor, y)
+			} else {
+				kernel.Mul(y, y, l.scale[i])
+			}
+		}
+	})
 	return rows
 }
 

@@ -19,7 +19,7 @@ type cell struct {
 type inner struct {
 	block
 	// triangle has the entries that a Gauss-Seidel pass reads after it has updated them.
-	triangle block
+	triangle []block
 }
 
 // placed is a block whose rows count from its cell's first, and whose columns lie in other cells.
@@ -34,6 +34,7 @@ type placed struct {
 type lister struct {
 	*offset.Matrix
 	triangles, backward bool
+	blocks              []*block
 	jobs                []func()
 	tiles               map[*offset.Tile]*tileUse
 	inners              map[string]*inner
@@ -57,8 +58,8 @@ type tileAt struct {
 	row, col uint32 // the column may wrap around
 }
 
-// layOut lists the cells of a matrix, with triangles for a pass in the given direction if asked.
-func layOut(m *offset.Matrix, triangles, backward bool) []cell {
+// layOut lists the cells and the blocks of a matrix, with triangles for a pass in the given direction if asked.
+func layOut(m *offset.Matrix, triangles, backward bool) ([]cell, []*block) {
 	l := &lister{Matrix: m, triangles: triangles, backward: backward, tiles: map[*offset.Tile]*tileUse{}, inners: map[string]*inner{}}
 	cells := make([]cell, len(m.Cuts)-1)
 	for i := range cells {
@@ -70,7 +71,13 @@ func layOut(m *offset.Matrix, triangles, backward bool) []cell {
 		cells[i] = cell{l.inner(), append([]placed(nil), l.outer...)}
 	}
 	kernel.Tasks(len(l.jobs), func(_, i int) { l.jobs[i]() })
-	return cells
+	for _, own := range l.inners {
+		l.blocks = append(l.blocks, &own.block)
+		for i := range own.triangle {
+			l.blocks = append(l.blocks, &own.triangle[i])
+		}
+	}
+	return cells, l.blocks
 }
 
 // Tile implements offset.Visitor.
@@ -86,7 +93,7 @@ func (l *lister) Tile(t *offset.Tile, row, col uint32) {
 		return
 	}
 	if use.block == nil {
-		use.block = new(block)
+		use.block = l.newBlock()
 		l.jobs = append(l.jobs, func() { *use.block = newBlock(t.AppendTo(nil, 0, 0), l.Weights) })
 	}
 	l.outer = append(l.outer, placed{block: use.block, row: row - l.lo, col: col, lo: col + t.FirstCol, hi: col + t.EndCol})
@@ -113,11 +120,16 @@ func (l *lister) runBlock(code, length uint32) *block {
 	k := memo.Key{A: length, B: code}
 	b, ok := l.runs.Get(k)
 	if !ok {
-		b = new(block)
+		b = l.newBlock()
 		b.addRun(offset.Run{Len: length}, l.Weights[code])
 		l.runs.Put(k, b)
 	}
 	return b
+}
+
+func (l *lister) newBlock() *block {
+	l.blocks = append(l.blocks, new(block))
+	return l.blocks[len(l.blocks)-1]
 }
 
 func (l *lister) note(words ...uint32) {

@@ -28,20 +28,23 @@ func (c *machine) lean(matrices []*offset.Matrix) float64 {
 	cells := len(c.cuts) - 1
 	lean := 0.0
 	for i := 0; i < cells; i += 1 + cells/samples {
-		for k, m := range matrices {
+		for _, m := range matrices {
 			var found runList
 			for j := range m.Moves {
 				m.Moves[j].Visit(c.cuts[i], c.cuts[i+1], &found)
 			}
+			var totals, leans [cellSize]float64
 			for _, r := range found {
-				mass := float64(r.Len)
-				if scale := c.layers[k].scale; scale != nil {
-					mass = 0
-					for _, s := range scale[i][r.Row-c.cuts[i]:][:r.Len] {
-						mass += s
-					}
+				weight, side := m.Weights[r.Code], float64(cmp.Compare(r.Col, r.Row))
+				for j := range r.Len {
+					totals[r.Row-c.cuts[i]+j] += weight
+					leans[r.Row-c.cuts[i]+j] += side * weight
 				}
-				lean += float64(cmp.Compare(r.Col, r.Row)) * mass * m.Weights[r.Code]
+			}
+			for j, total := range totals {
+				if total > 0 {
+					lean += leans[j] / total
+				}
 			}
 		}
 	}

@@ -37,7 +37,9 @@ func (c *machine) rows(y []float64, k, i int, x, fresh, rhs []float64) {
 	}
 	cell.inner.addTo(y, x[lo:])
 	if fresh == nil {
-		cell.inner.triangle.addTo(y, x[lo:])
+		for j := range cell.inner.triangle {
+			cell.inner.triangle[j].addTo(y, x[lo:])
+		}
 	}
 
 	var scale []float64
@@ -56,9 +58,13 @@ func (c *machine) rows(y []float64, k, i int, x, fresh, rhs []float64) {
 	case stays && scale != nil:
 		kernel.MulAdd(y, c.stay[i], x[lo:], y)
 	case fresh != nil && scale != nil:
-		substitute(y, scale, cell.inner.triangle.entries)
+		for j := range cell.inner.triangle {
+			cell.inner.triangle[j].substitute(y, scale)
+		}
 	case fresh != nil:
-		cell.inner.triangle.addTo(y, y)
+		for j := range cell.inner.triangle {
+			cell.inner.triangle[j].addTo(y, y)
+		}
 	}
 }
 

@@ -1,7 +1,9 @@
 package mtbdd
 
 import (
+	"cmp"
 	"math/big"
+	"slices"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
@@ -59,24 +61,21 @@ func (s solver[W]) Solve(run *solve.Run, job solve.Equations[Choices, *Vector]) 
 func (s solver[W]) iterate(run *solve.Run, job solve.Equations[Choices, *Vector], unknown dd.DD, choices Choices) (solve.Accuracy, error) {
 	g := s.g
 	system := g.system(job.Aim, unknown, choices, false)
-	system.normalise()
 
 	given := job.X.diagram(g.universe)
 	rhs := system.product(given.Times(unknown.Not()), false)
 	if job.Rewards != nil {
-		for k, earned := range s.weightedRewards(system, *job.Rewards) {
-			rhs[k] = rhs[k].Plus(earned)
+		durations := s.durations(system)
+		for k, reward := range system.rewards(*job.Rewards) {
+			rhs[k] = rhs[k].Plus(reward.Times(durations[k]))
 		}
-	}
-	for k, layer := range system.Layers {
-		rhs[k] = rhs[k].Times(layer.Scale)
 	}
 	if job.Inner != nil {
 		for i, component := range g.components(g.moving(*job.Inner)) {
 			system.Groups = component.states.Ite(g.m.Constant(float64(i+1)), system.Groups)
 		}
 		if job.MayStay {
-			system.Layers = append(system.Layers, Layer{States: job.Inner.states, Scale: g.m.Zero()})
+			system.Layers = append(system.Layers, Layer{States: job.Inner.states, Bare: job.Inner.states})
 			rhs = append(rhs, given)
 		}
 	}
@@ -87,17 +86,14 @@ func (s solver[W]) iterate(run *solve.Run, job solve.Equations[Choices, *Vector]
 	}
 	defer machine.Close()
 	x := machine.States(g.m.Zero())
-	accuracy, err := solve.FixedPoint[W](run, machine, x, machine.Rows(rhs))
+	accuracy, err := solve.FixedPoint[W](run, machine, x, machine.Scaled(rhs))
 	job.X.setPatch(unknown, func() Patch { return machine.Save(x) })
 	return accuracy, err
 }
 
-// rewards returns the entries of a vector over rows, by layer.
+// rewards returns the entries of a vector over rows, by layer. They mean nothing where there is no row.
 func (s *System) rewards(x *Vector) []dd.DD {
-	rows := make([]dd.DD, len(s.Layers))
-	for k, layer := range s.Layers {
-		rows[k] = x.base.Times(layer.States)
-	}
+	rows := slices.Repeat([]dd.DD{x.base}, len(s.Layers))
 	if x.perMove != nil {
 		for k, f := range s.perRow(func(i int, _ *symbolic.Move) dd.DD { return x.perMove[i] }) {
 			rows[k] = rows[k].Plus(f)
@@ -106,15 +102,12 @@ func (s *System) rewards(x *Vector) []dd.DD {
 	return rows
 }
 
-// weightedRewards returns what, multiplied by its scale, each row earns until it is left.
-func (s solver[W]) weightedRewards(system *System, x *Vector) []dd.DD {
-	rows := system.rewards(x)
-	if !s.continuous() {
-		for k, total := range system.product(s.g.m.One(), true) {
-			rows[k] = rows[k].Times(total)
-		}
+// durations returns what, multiplied by its scale, is the time that each row takes.
+func (s solver[W]) durations(system *System) []dd.DD {
+	if s.continuous() {
+		return []dd.DD{s.g.m.One()}
 	}
-	return rows
+	return system.product(s.g.m.One(), true)
 }
 
 // Average implements solve.Engine.
@@ -153,17 +146,9 @@ func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector],
 	scope := g.m.Scope()
 	defer scope.Close()
 	system := g.system(job.Aim, states, g.restrict(job.Inner, states), job.Aim != graph.Chain)
-	system.normalise()
-	rhs, time := system.rewards(job.Rewards), make([]dd.DD, len(system.Layers))
-	for k, layer := range system.Layers {
-		switch {
-		case system.Loops:
-			time[k] = layer.States
-		case s.continuous():
-			time[k] = layer.Scale
-		default:
-			time[k] = layer.Scale.Times(system.product(g.m.One(), true)[k])
-		}
+	system.Closed = true
+	rhs, time := system.rewards(job.Rewards), s.durations(system)
+	for k := range rhs {
 		rhs[k] = rhs[k].Times(time[k])
 	}
 
@@ -172,7 +157,7 @@ func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector],
 		return solve.Unproved, err
 	}
 	defer machine.Close()
-	gain, accuracy, err := solve.Gain[W](run, machine, machine.States(g.m.Zero()), machine.Rows(rhs), machine.Rows(time))
+	gain, accuracy, err := solve.Gain[W](run, machine, machine.States(g.m.Zero()), machine.Scaled(rhs), machine.Scaled(time))
 	job.X.assign(states, g.m.Constant(gain))
 	return accuracy, err
 }
@@ -191,28 +176,17 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 	uniform := s.continuous() && !job.Jumps
 	choices := g.Choices(job.Active)
 	system := g.system(job.Aim, g.universe, choices, !uniform)
-	system.Stepping, system.Focus = true, job.Focus.And(g.universe)
+	system.Closed, system.Stepping, system.Uniform, system.Focus = true, true, uniform, job.Focus.And(g.universe)
 	var rewards []dd.DD
 	if job.Rewards != nil {
 		rewards = system.rewards(*job.Rewards)
+		for k, layer := range system.Layers {
+			rewards[k] = rewards[k].Times(layer.States)
+		}
 	}
 	first := &system.Layers[0]
-	if uniform {
-		leaving := system.product(g.m.One(), false)[0]
-		if system.Rate = greatest(leaving) * solve.RateMargin; system.Rate == 0 {
-			system.Rate = 1 / max(job.Time, 1)
-		}
-		first.Scale = g.m.Constant(1 / system.Rate)
-		system.Stay = g.universe.Minus(leaving.Times(first.Scale))
-	} else {
-		system.normalise()
-		system.Stay = g.universe.Diff(choices.states)
-		first.Scale = first.Scale.Plus(system.Stay)
-	}
-	first.States = first.States.Or(g.universe.Diff(choices.states))
-	if run.Patience > 0 && g.chain && job.Time*max(system.Rate, 1) > manySteps && g.sys.Count(choices.states).Cmp(big.NewInt(fewStates)) <= 0 {
-		return solve.Unproved, solve.ErrStalled
-	}
+	first.Bare = g.universe.Diff(choices.states)
+	first.States = first.States.Or(first.Bare)
 
 	machine, err := s.storage(run.Context, system)
 	if err != nil {
@@ -240,7 +214,12 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 		rows := machine.Rows(rewards)
 		inner.Rewards, perStep = &rows, &rows
 	}
-	accuracy, err := solve.Transient(run, machine.Stepper(perStep), inner, start)
+	stepper := machine.Stepper(perStep)
+	steps := job.Time * cmp.Or(stepper.Rate(), 1)
+	if run.Patience > 0 && g.chain && steps > manySteps && g.sys.Count(choices.states).Cmp(big.NewInt(fewStates)) <= 0 {
+		return solve.Unproved, solve.ErrStalled
+	}
+	accuracy, err := solve.Transient(run, stepper, inner, start)
 	job.X.setPatch(g.universe, func() Patch { return machine.Save(inner.X) })
 	return accuracy, err
 }

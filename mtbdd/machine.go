@@ -15,21 +15,34 @@ type machine struct {
 	vectors
 	*System
 	layers   []dd.DD // the states of each
+	scales   []dd.DD
 	matrices []dd.DD // scaled, over all bits
+	rate     float64
 }
 
 func newMachine(_ context.Context, system *System) (Machine[*vector], error) {
-	c := &machine{vectors: vectors{m: system.Source.Manager, live: map[*vector]bool{}}, System: system}
-	for k, layer := range system.Layers {
-		c.layers, c.matrices = append(c.layers, layer.States), append(c.matrices, c.matrix(k))
+	m := system.Source.Manager
+	c := &machine{vectors: vectors{m: m, live: map[*vector]bool{}}, System: system}
+	for k, total := range system.product(m.One(), system.Loops) {
+		layer := system.Layers[k]
+		scale, stay := layer.States.Divide(total.Plus(layer.Bare)), m.Zero()
+		if system.Uniform {
+			c.rate = UniformRate(greatest(total))
+			scale = m.Constant(1 / c.rate)
+			stay = system.States.Minus(total.Times(scale))
+		} else if system.Stepping {
+			stay = layer.Bare
+		}
+		c.layers, c.scales = append(c.layers, layer.States), append(c.scales, scale)
+		c.matrices = append(c.matrices, c.matrix(layer, scale, stay))
 	}
 	return c, nil
 }
 
-func (c *machine) matrix(k int) dd.DD {
+func (c *machine) matrix(layer Layer, scale, stay dd.DD) dd.DD {
 	scope := c.m.Scope()
 	defer scope.Close()
-	layer, rows := c.Layers[k], c.Source.Rows
+	rows := c.Source.Rows
 	same := identity(c.m, rows.Support())
 	var terms []dd.DD
 	for i, active := range layer.Active {
@@ -42,11 +55,7 @@ func (c *machine) matrix(k int) dd.DD {
 	if !c.Loops {
 		matrix = same.Ite(c.m.Zero(), matrix)
 	}
-	matrix = matrix.Times(layer.Scale)
-	if k == 0 {
-		matrix = matrix.Plus(same.Times(c.Stay))
-	}
-	return scope.Keep(matrix)
+	return scope.Keep(matrix.Times(scale).Plus(same.Times(stay)))
 }
 
 // Aim implements solve.Operator.
@@ -58,10 +67,15 @@ func (c *machine) States(f dd.DD) *vector {
 }
 
 // Rows implements Machine.
-func (c *machine) Rows(layers []dd.DD) *vector {
+func (c *machine) Rows(layers []dd.DD) *vector { return c.times(layers, c.layers) }
+
+// Scaled implements Machine.
+func (c *machine) Scaled(layers []dd.DD) *vector { return c.times(layers, c.scales) }
+
+func (c *machine) times(layers, factors []dd.DD) *vector {
 	x := c.zero(c.layers)
 	for k, f := range layers {
-		replace(&x.parts[k], f.Times(c.layers[k]))
+		replace(&x.parts[k], f.Times(factors[k]))
 	}
 	return x
 }
@@ -192,7 +206,7 @@ type stepper struct {
 }
 
 func (s stepper) Step(dst, x *vector) { s.Sweep(dst, x, s.rewards) }
-func (s stepper) Rate() float64       { return s.System.Rate }
+func (s stepper) Rate() float64       { return s.rate }
 func (s stepper) Rounding() float64   { return solve.Rounding(s.Terms + 1) }
 
 func (s stepper) Accumulate(sum *vector, weight float64, x *vector) {

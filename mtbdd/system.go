@@ -1,6 +1,7 @@
 package mtbdd
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -10,27 +11,29 @@ import (
 	"github.com/refract-mc/refract/internal/symbolic"
 )
 
-// A System describes, by diagrams, the map that a Machine applies. The value of a state is the
-// best of its rows, and the value of a row for a vector x is
+// A System describes, by diagrams, the map that a Machine applies. The value of a state is the best
+// of its rows, and that of a row is its right-hand side plus its scaled weights times the vector.
+// The scale makes a row's weights sum to 1; those that lead out of States are then dropped.
 //
-//	its right-hand side + Scale * (the weights of its moves) x + Stay * x
-//
-// Weights that lead out of States do not count.
+// A machine works the scales out itself: as a diagram, they can be as large as the state space.
 type System struct {
 	Source *symbolic.System
 	Aim    graph.Aim
 	States dd.DD
 	Layers []Layer
-	Loops  bool  // the weights from a state to itself count
-	Stay   dd.DD // zero, except for a Stepper; it belongs to the rows of the first layer
+	Loops  bool // the weights from a state to itself count
+	Closed bool // no weight leads out of States
 	// Groups numbers, from 1, the sets of states that share the best of all their rows, and is 0
 	// elsewhere. Only a state in a group may have no row.
 	Groups dd.DD
 	Terms  int // bounds the number of weights in a row
 
-	Stepping bool // the machine serves as a Stepper, to which the rest belongs
+	// Stepping says that the machine serves as a Stepper. A bare row then keeps its state's value.
+	Stepping bool
 	Focus    dd.DD
-	Rate     float64
+	// Uniform says that a chain's rows are all scaled by its UniformRate instead,
+	// and stay where they are with the probability that is left.
+	Uniform bool
 }
 
 // A Layer is at most one row for each state. A chain has one layer, with all moves. An MDP needs
@@ -38,7 +41,20 @@ type System struct {
 type Layer struct {
 	States dd.DD   // those that have a row
 	Active []dd.DD // for each move, the states whose row it is part of
-	Scale  dd.DD
+	Bare   dd.DD   // the states whose row has no move; its scale is 1
+}
+
+// UniformRate returns the rate of uniformisation, given the greatest rate of leaving a state.
+func UniformRate(fastest float64) float64 {
+	return cmp.Or(fastest*solve.RateMargin, 0x1p-30)
+}
+
+// Exits returns, for each layer, the weight that leads out of States.
+func (s *System) Exits() []dd.DD {
+	if s.Closed {
+		return s.product(s.Source.Manager.Zero(), true)
+	}
+	return s.product(s.States.Not(), true)
 }
 
 // Widen moves a residual to one side, far enough to cover the rounding of a sum
@@ -59,8 +75,10 @@ type Machine[W any] interface {
 
 	// States returns a new vector with the values of a diagram.
 	States(f dd.DD) W
-	// Rows returns a vector, not to be changed or freed, with the values of a diagram for each layer.
+	// Rows returns a new vector with the values of a diagram for each layer.
 	Rows(layers []dd.DD) W
+	// Scaled is Rows, with each row multiplied by its scale.
+	Scaled(layers []dd.DD) W
 	// Save gives a vector over states up, as a patch that outlives the machine.
 	Save(x W) Patch
 	// Restore copies some states' values from a patch that the same Storage has made.
@@ -78,16 +96,16 @@ type Patch interface {
 
 // The functions below leave their temporaries in the caller's scope.
 
-// system lays out a row for each choice. Its scales are still to be set.
+// system lays out a row for each choice.
 func (g *Algebra) system(aim graph.Aim, states dd.DD, c Choices, loops bool) *System {
 	zero := g.m.Zero()
-	s := &System{Source: g.sys, Aim: aim, States: states, Loops: loops, Stay: zero, Groups: zero, Focus: zero}
+	s := &System{Source: g.sys, Aim: aim, States: states, Loops: loops, Groups: zero, Focus: zero}
 	addLayer := func(states dd.DD) {
 		active := make([]dd.DD, len(g.sys.Moves))
 		for i := range active {
 			active[i] = states
 		}
-		s.Layers = append(s.Layers, Layer{States: states, Active: active, Scale: zero})
+		s.Layers = append(s.Layers, Layer{States: states, Active: active, Bare: zero})
 	}
 	if g.chain {
 		addLayer(c.states)
@@ -141,14 +159,6 @@ func (s *System) product(x dd.DD, loops bool) []dd.DD {
 		}
 		return x.Multiply(weights, move.Relation.Writes)
 	})
-}
-
-// normalise sets the scales so that each row sums to 1, if the weights out of States are counted.
-func (s *System) normalise() {
-	one := s.Source.Manager.One()
-	for k, total := range s.product(one, s.Loops) {
-		s.Layers[k].Scale = s.Layers[k].States.Divide(total)
-	}
 }
 
 // sum adds in pairs, which keeps the operands of most additions small.

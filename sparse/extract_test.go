@@ -9,8 +9,8 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/explore"
-	"github.com/refract-mc/refract/internal/modeltest"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/symbolic/symbolictest"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -20,17 +20,17 @@ func fingerprint(state int) float64 { return 1 + float64(state*state%1009)/1009 
 func TestExtractAgreesWithExploration(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	texts := []string{
-		modeltest.Queues("ctmc", 4, 11), modeltest.Queues("mdp", 4, 11), // several ranges
+		symbolictest.Queues("ctmc", 4, 11), symbolictest.Queues("mdp", 4, 11), // several ranges
 		"ctmc module m x:[0..260]; y:[0..260]; [] true -> 1+261*x+y:(x'=y)&(y'=x); endmodule init true endinit", // too many weights for codes
 	}
 	for round := range 40 {
-		texts = append(texts, modeltest.Random(random, []string{"ctmc", "mdp"}[round%2]))
+		texts = append(texts, symbolictest.Random(random, []string{"ctmc", "mdp"}[round%2]))
 	}
 	for i, text := range texts {
-		sys := modeltest.Build(t, text, dd.Options{})
+		sys := symbolictest.Build(t, text, dd.Options{})
 		active := sys.Reach
 		if i > 20 {
-			active = modeltest.Subset(sys, random, 0.7)
+			active = symbolictest.Subset(sys, random, 0.7)
 		}
 		index, err := offset.NewIndex(sys, sys.Reach)
 		require.NoError(t, err)
@@ -70,7 +70,7 @@ func TestExtractAgreesWithExploration(t *testing.T) {
 }
 
 func TestExtractStopsWhenCancelled(t *testing.T) {
-	sys := modeltest.Build(t, modeltest.Queues("ctmc", 3, 3), dd.Options{})
+	sys := symbolictest.Build(t, symbolictest.Queues("ctmc", 3, 3), dd.Options{})
 	index, err := offset.NewIndex(sys, sys.Reach)
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -80,7 +80,7 @@ func TestExtractStopsWhenCancelled(t *testing.T) {
 }
 
 func TestExtractRefusesTooManyTransitions(t *testing.T) {
-	sys := modeltest.Build(t, modeltest.Queues("ctmc", 15, 3), dd.Options{})
+	sys := symbolictest.Build(t, symbolictest.Queues("ctmc", 15, 3), dd.Options{})
 	index, err := offset.NewIndex(sys, sys.Reach)
 	require.NoError(t, err)
 	_, err = sparse.Extract(t.Context(), sys, index, sys.Reach)
@@ -91,7 +91,7 @@ func TestExtractRefusesTooManyTransitions(t *testing.T) {
 func BenchmarkExtract(b *testing.B) {
 	for _, kind := range []string{"ctmc", "mdp"} {
 		b.Run(kind, func(b *testing.B) {
-			sys := modeltest.Build(b, modeltest.Queues(kind, 6, 10), dd.Options{})
+			sys := symbolictest.Build(b, symbolictest.Queues(kind, 6, 10), dd.Options{})
 			index, err := offset.NewIndex(sys, sys.Reach)
 			require.NoError(b, err)
 			entries := 0

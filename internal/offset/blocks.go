@@ -37,6 +37,15 @@ type Entry struct{ Row, Col, Code uint32 }
 // A Run is Len equal entries down a diagonal.
 type Run struct{ Row, Col, Code, Len uint32 }
 
+// Extend joins another run to r, if it continues r.
+func (r *Run) Extend(next Run) bool {
+	if next.Code != r.Code || next.Row != r.Row+r.Len || next.Col != r.Col+r.Len {
+		return false
+	}
+	r.Len += next.Len
+	return true
+}
+
 // minRun is the length from which a run is cheaper than its entries.
 const minRun = 4
 

@@ -9,20 +9,20 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/dd/ddtest"
-	"github.com/refract-mc/refract/internal/modeltest"
 	"github.com/refract-mc/refract/internal/offset"
+	"github.com/refract-mc/refract/internal/symbolic/symbolictest"
 )
 
 func TestIndexAgreesWithEvaluation(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	sys := modeltest.Build(t, modeltest.Queues("ctmc", 3, 6), dd.Options{Debug: true})
+	sys := symbolictest.Build(t, symbolictest.Queues("ctmc", 3, 6), dd.Options{Debug: true})
 	m := sys.Manager
 	for _, share := range []float64{0, 0.05, 0.5, 0.98, 1} {
-		states := modeltest.Subset(sys, random, share)
+		states := symbolictest.Subset(sys, random, share)
 		index, err := offset.NewIndex(sys, states)
 		require.NoError(t, err)
 		require.EqualValues(t, sys.Count(states).Int64(), index.Len())
-		for _, set := range []dd.DD{modeltest.Subset(sys, random, 0.5), m.Var(0), m.Var(2*sys.Bits - 2), m.One()} {
+		for _, set := range []dd.DD{symbolictest.Subset(sys, random, 0.5), m.Var(0), m.Var(2*sys.Bits - 2), m.One()} {
 			f := set.Times(m.Var(4).Plus(m.Constant(2)))
 			vector, words := index.Vector(f), index.Bits(f)
 			var want, got []int
@@ -45,7 +45,7 @@ func TestIndexAgreesWithEvaluation(t *testing.T) {
 }
 
 func TestIndexRefusesTooManyStates(t *testing.T) {
-	sys := modeltest.Build(t, modeltest.Queues("ctmc", 40, 3), dd.Options{})
+	sys := symbolictest.Build(t, symbolictest.Queues("ctmc", 40, 3), dd.Options{})
 	_, err := offset.NewIndex(sys, sys.Reach)
 	var size *offset.SizeError
 	require.ErrorAs(t, err, &size)
@@ -82,10 +82,10 @@ func (d *dense) Tile(t *offset.Tile, row, col uint32) {
 func TestMatrixAgreesWithProducts(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for round := range 60 {
-		text := modeltest.Random(random, []string{"dtmc", "ctmc", "mdp"}[round%3])
-		sys := modeltest.Build(t, text, ddtest.Options())
-		states := modeltest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
-		active := modeltest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
+		text := symbolictest.Random(random, []string{"dtmc", "ctmc", "mdp"}[round%3])
+		sys := symbolictest.Build(t, text, ddtest.Options())
+		states := symbolictest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
+		active := symbolictest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
 		opts := offset.Options{Active: []dd.DD{active}, NoLoops: round%2 == 0, Transpose: round%5 == 0, CellSize: 1 << random.IntN(8)}
 		index, err := offset.NewIndex(sys, states)
 		require.NoError(t, err)

@@ -122,13 +122,9 @@ func (t *tiler) flatten(id, row, col uint32) {
 			continue
 		}
 		r := Run{row + p.row, col + p.col, t.codes[p.id&^runTag], p.rows}
-		if n := len(t.runs); n > 0 {
-			if last := &t.runs[n-1]; last.Code == r.Code && last.Row+last.Len == r.Row && last.Col+last.Len == r.Col {
-				last.Len += r.Len
-				continue
-			}
+		if len(t.runs) == 0 || !t.runs[len(t.runs)-1].Extend(r) {
+			t.runs = append(t.runs, r)
 		}
-		t.runs = append(t.runs, r)
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package modeltest builds models for tests.
-package modeltest
+// Package symbolictest builds systems for tests.
+package symbolictest
 
 import (
 	"fmt"
@@ -10,19 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/refract-mc/refract/dd"
-	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/model/modeltest"
 	"github.com/refract-mc/refract/internal/symbolic"
-	"github.com/refract-mc/refract/internal/syntax"
 )
 
 // Build builds a model and opens a scope. When the test ends, it closes both and checks for leaks.
 func Build(t testing.TB, text string, options dd.Options) *symbolic.System {
 	t.Helper()
-	file, err := syntax.ParseModel(&syntax.Source{Name: "test", Text: text})
-	require.NoError(t, err, text)
-	m, err := model.Resolve(file, model.Settings{})
-	require.NoError(t, err, text)
-	sys, err := symbolic.Build(t.Context(), m, symbolic.Options{DD: options})
+	sys, err := symbolic.Build(t.Context(), modeltest.Model(t, text), symbolic.Options{DD: options})
 	require.NoError(t, err, text)
 	scope := sys.Manager.Scope()
 	t.Cleanup(func() {
