@@ -18,7 +18,7 @@ go build -buildvcs=true -trimpath -o "$stage/refract" ./cmd/refract
 "$stage/refract" completion fish >"$common/completions/refract.fish"
 "$stage/refract" completion powershell >"$common/completions/refract.ps1"
 "$stage/refract" man >"$common/man/refract.1"
-cp -R LICENSE ./*.md docs "$common"
+git ls-files LICENSE ':(glob)*.md' docs | tar -cf - -T - | tar -C "$common" -xf -
 
 for platform; do
 	os=${platform%/*} arch=${platform#*/}
