@@ -82,15 +82,20 @@ type size struct {
 
 // build returns the system of a component. If searched, members are in the order of Components.
 func (b *builder) build(members []uint32, searched bool) *system {
-	b.arrange(members, searched)
-	sys := b.copyOut(members)
+	var relays []relay
+	if !b.timed && len(members) > smallSystem {
+		members, relays = b.bypass(members)
+	}
+	b.arrange(members, relays, searched)
+	sys := b.copyOut(members, relays)
 	sys.partition()
 	return sys
 }
 
 // copyOut returns the system of some states, in their given order.
-func (b *builder) copyOut(members []uint32) *system {
+func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	starts := b.number(members)
+	b.follow(relays)
 	n := len(starts) - 1
 	group := func(i int) []uint32 { return members[starts[i]:starts[i+1]] }
 

@@ -41,7 +41,7 @@ func (e *Engine) cone(run *solve.Run, job evolution) (solve.Accuracy, error) {
 
 	b := newBuilder(e, job.Aim, e.Choices(job.Active), job.Rewards)
 	b.known, b.keepLoops = job.X, true
-	sys := b.copyOut(members)
+	sys := b.copyOut(members, nil)
 	c.product = product{Matrix: &sys.Matrix, aim: job.Aim, scales: sys.scales, rhs: sys.rhs}
 	c.rounding, c.reads = sys.rounding, make([]uint32, len(members))
 	x := make([]float64, len(members), len(members)+2)

@@ -13,13 +13,14 @@ const (
 // A Gauss-Seidel sweep converges the faster, the less weight reads a value from the sweep before.
 // The order of the search is best where cycles are rare, but scatters the reads over memory;
 // the order of the diagram, in one direction or the other, keeps them close together.
-func (b *builder) arrange(members []uint32, searched bool) {
+func (b *builder) arrange(members []uint32, relays []relay, searched bool) {
 	if searched && len(members) <= cachedStates {
 		return
 	}
 	for i, s := range members {
 		b.local[s] = uint32(i)
 	}
+	b.follow(relays)
 	var staleSearched, staleUp, staleDown float64
 	for i := 0; i < len(members); i += len(members)/orderSamples + 1 {
 		s := members[i]
@@ -37,7 +38,7 @@ func (b *builder) arrange(members []uint32, searched bool) {
 			if b.local[t] > b.local[s] {
 				later += w
 			}
-			if t > s {
+			if members[b.local[t]] > s {
 				up += w
 			} else {
 				down += w

@@ -74,6 +74,10 @@ type prover[V any] struct {
 // That is infinite if no such d was found.
 func (p *prover[V]) bound(side, tau float64) (float64, error) {
 	op := p.op
+	// The bound from the other side, or a scaled one, often holds already.
+	if distance := op.Max(relative, p.d, p.x); 0 < distance && distance <= p.run.Epsilon && p.holds(side) {
+		return distance, nil
+	}
 	tolerance := 0.4 * tau
 	for range 3 {
 		if err := p.push(side, tau, tolerance); err != nil {

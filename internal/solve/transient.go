@@ -169,8 +169,15 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 	if t.steps < max(t.nextCheck, 16) || remaining < 16 {
 		return false, 0, 0
 	}
-	t.nextCheck = t.steps + max(32, t.steps/8)
+	t.nextCheck = t.steps + max(32, t.steps/4)
 	s, budget := t.stepper, t.run.Epsilon/4
+	if t.job.Series != nil && !earning {
+		// The one state that matters shows cheaply when it is too early to look at all.
+		now := s.AtFocus(t.x)
+		if relative(now-s.AtFocus(t.previous), now) > budget || now == 0 && remaining < 16*t.steps {
+			return false, 0, 0
+		}
+	}
 
 	// The step is monotone and at most homogeneous, so relative changes never grow.
 	change := s.Max(func(x, previous float64) float64 { return relative(x-previous, min(x, previous)) }, t.x, t.previous)
