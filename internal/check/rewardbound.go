@@ -50,40 +50,41 @@ func (ev *evaluation) poseRewardBound(r *request, path *model.Expr) (*symbolic.P
 	if sys.Model.Kind == model.CTMC && !state.IsZero() {
 		return nil, syntax.Errorf(path.Pos, "in a CTMC, a reward bound is supported only for transition rewards")
 	}
-	// What a move earns, and where: once for all moves, or for each.
-	earned, where := []dd.DD{state}, []dd.DD{sys.Reach}
-	if perMove != nil {
-		earned, where = nil, nil
-		for i, move := range sys.Moves {
-			earned, where = append(earned, state.Times(move.Enabled).Plus(perMove[i])), append(where, sys.Reach.And(move.Enabled))
-		}
-	}
-	var amounts []float64
-	for _, f := range earned {
+	amounts := state.Terminals()
+	for _, f := range perMove {
 		amounts = append(amounts, f.Terminals()...)
 	}
-	scale, err := newRewardScale(amounts, bound)
+	fraction := fractionOf
+	if ev.exact != nil {
+		fraction = ev.exact.Rational
+	}
+	scale, err := newRewardScale(amounts, bound, fraction)
 	if err != nil {
 		return nil, syntax.Errorf(path.Pos, "%v", err)
 	}
-	return ev.count(r, scale.window, func(p *symbolic.Product) []dd.DD {
-		updates := make([]dd.DD, len(earned))
-		for i, f := range earned {
-			updates[i] = collecting(p, f, where[i], scale)
+	inUnits := sys.Manager.Unary(func(amount float64) float64 { return float64(scale.units[amount]) })
+	state = state.Map(inUnits)
+	return ev.count(r, scale.window, func(p *symbolic.Product) (updates []dd.DD) {
+		if perMove == nil {
+			return []dd.DD{collecting(p, state, sys.Reach)}
+		}
+		for i, move := range sys.Moves {
+			where := sys.Reach.And(move.Enabled)
+			updates = append(updates, collecting(p, state.Times(where).Plus(perMove[i].Map(inUnits)), where))
 		}
 		return updates
 	}), nil
 }
 
-// collecting returns the steps that add a reward to a product's register. They are right in the states where.
-func collecting(p *symbolic.Product, reward, where dd.DD, scale *rewardScale) dd.DD {
+// collecting returns the steps that add a whole reward to a product's register. They are right in the states where.
+func collecting(p *symbolic.Product, reward, where dd.DD) dd.DD {
 	scope := p.Manager.Scope()
 	defer scope.Close()
 	// One amount applies wherever no other does, so that a move with a constant reward stays local.
 	var update dd.DD
 	for _, amount := range slices.Backward(reward.Terminals()) {
 		states := reward.EqualTo(amount).And(where)
-		switch adds := p.Adds(0, scale.units[amount]); {
+		switch adds := p.Adds(0, int64(amount)); {
 		case states.IsZero():
 		case update.IsNil():
 			update = adds

@@ -24,7 +24,8 @@ type rewardScale struct {
 	window window
 }
 
-func newRewardScale(amounts []float64, bound *model.Bound) (*rewardScale, error) {
+// newRewardScale measures some amounts, given the fraction that each stands for.
+func newRewardScale(amounts []float64, bound *model.Bound, fraction func(float64) *big.Rat) (*rewardScale, error) {
 	limit := bound.High
 	if math.IsInf(limit, 1) {
 		limit = bound.Low
@@ -39,7 +40,7 @@ func newRewardScale(amounts []float64, bound *model.Bound) (*rewardScale, error)
 		if amount == 0 || amount > 2*limit {
 			continue
 		}
-		f := fractionOf(amount)
+		f := fraction(amount)
 		fractions[amount] = f
 		numerator.GCD(nil, nil, numerator, f.Num())
 		denominator.Mul(denominator, new(big.Int).Quo(f.Denom(), new(big.Int).GCD(nil, nil, denominator, f.Denom())))
@@ -70,7 +71,7 @@ func newRewardScale(amounts []float64, bound *model.Bound) (*rewardScale, error)
 	}
 	for _, amount := range amounts {
 		if f := fractions[amount]; f != nil {
-			s.units[amount] = f.Quo(f, unit).Num().Int64()
+			s.units[amount] = new(big.Rat).Quo(f, unit).Num().Int64()
 		} else if amount > 0 {
 			s.units[amount] = s.window.top()
 		}

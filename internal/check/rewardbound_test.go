@@ -27,13 +27,13 @@ func TestRewardScale(t *testing.T) {
 		"more than none":   {[]float64{0, 2}, math.Nextafter(0, 1), inf, []int64{0, 1}, window{1, unlimited}},
 		"empty":            {[]float64{2}, 2.5, 3.5, []int64{1}, window{2, 1}},
 	} {
-		s, err := newRewardScale(c.amounts, &model.Bound{Low: c.low, High: c.high})
+		s, err := newRewardScale(c.amounts, &model.Bound{Low: c.low, High: c.high}, fractionOf)
 		require.NoError(t, err, name)
 		require.Equal(t, c.window, s.window, name)
 		for i, amount := range c.amounts {
 			require.Equal(t, c.units[i], s.units[amount], name)
 		}
 	}
-	_, err := newRewardScale([]float64{1, math.Sqrt2, math.Pi}, &model.Bound{High: 10})
+	_, err := newRewardScale([]float64{1, math.Sqrt2, math.Pi}, &model.Bound{High: 10}, fractionOf)
 	require.ErrorContains(t, err, "greatest common divisor")
 }
