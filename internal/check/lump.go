@@ -45,7 +45,7 @@ func (ev *evaluation) lump(t *task, s size) (quotient *symbolic.Quotient, err er
 // lumpingWork returns the steps that lumping may take on trust, and those it may take in all.
 // One step costs about as much as extracting ten entries.
 func (ev *evaluation) lumpingWork(t *task, s size) (trial, budget int64) {
-	first, all := min(s.entries/4, 100_000)+s.entries/32, s.entries
+	first, all := min(s.entries/4, float64(60_000+16*t.active.NodeCount()))+s.entries/32, s.entries
 	switch {
 	case !ev.fits(s, Sparse): // the other engines cost far more
 		first = s.entries / 16

@@ -44,10 +44,10 @@ func Build(ctx context.Context, m *model.Model, options Options) (*System, error
 	if options.Report != nil || options.DD.Debug || options.DD.Sanity || options.DD.TraceAll || options.DD.CollectAlways || len(options.DD.Trace) > 0 {
 		// Handle IDs must name one handle each, so only the winner runs under observation.
 		s = newWorkshop(m, options).newSearch(s.encoding.order)
-		err = s.try(ctx, 0, s.run)
+		err = s.try(ctx, s.run)
 	}
 	if err == nil {
-		err = s.try(ctx, 0, s.finish)
+		err = s.try(ctx, s.finish)
 	}
 	s.scaffold.release()
 	if err != nil {
@@ -100,8 +100,8 @@ func newWorkshop(m *model.Model, options Options) *workshop {
 }
 
 // try runs a step in a scope of its own, and returns its error or the reason why it was aborted.
-func (w *workshop) try(ctx context.Context, budget int64, step func() error) (err error) {
-	if abort := w.manager.Try(ctx, budget, func() {
+func (w *workshop) try(ctx context.Context, step func() error) (err error) {
+	if abort := w.manager.Try(ctx, 0, func() {
 		defer w.manager.Scope().Close()
 		err = step()
 	}); abort != nil {

@@ -159,8 +159,8 @@ func TestEveryOrderGivesTheSameSystem(t *testing.T) {
 	require.NotEmpty(t, rivals)
 	for _, o := range rivals {
 		s := newWorkshop(m, options).newSearch(o)
-		require.NoError(t, s.try(t.Context(), 0, s.run))
-		require.NoError(t, s.try(t.Context(), 0, s.finish))
+		require.NoError(t, s.try(t.Context(), s.run))
+		require.NoError(t, s.try(t.Context(), s.finish))
 		s.scaffold.release()
 		requireAsExplored(t, own(t, s.System))
 	}

@@ -114,7 +114,7 @@ func newRacer(ctx context.Context, s *search, handicap int64) *racer {
 			if ctx.Err() == nil && !yield(struct{}{}) {
 				cancel()
 			}
-		}}, 0, s.run)
+		}}, s.run)
 		r.done = true
 	})
 	return r

@@ -33,7 +33,7 @@ func FromRows(ctx context.Context, m *model.Model, x Explicit, options Options) 
 		return nil, err
 	}
 	s := newWorkshop(m, options).newSystem(singletons(len(m.Vars)))
-	err = s.try(ctx, 0, func() error {
+	err = s.try(ctx, func() error {
 		s.holdRows()
 		codes := make([][]bool, len(x.States))
 		for i, state := range x.States {

@@ -13,6 +13,9 @@
 // The transition relation is never put together. Each Move mentions only the variables that it
 // reads or writes, and leaves the others as they are.
 //
+// Lump (lump.go) computes a bisimulation quotient on the same diagrams, and FromRows (rows.go)
+// makes a System of explicit rows.
+//
 // Unless stated otherwise, methods follow the rules of package dd: they borrow their arguments,
 // their results belong to the innermost open scope, and they abort to the innermost Try.
 package symbolic
