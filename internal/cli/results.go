@@ -56,8 +56,8 @@ func experimentSwitches(c *config) switchGroup {
 		title:    "Experiments (ranges in -const)",
 		switches: append(switches, slurmSwitches(c)...),
 		finish: func() error {
-			if r.importFile != "" && (len(c.files) > 0 || c.json || c.test != noTest || c.assert || c.slurm.enabled) {
-				return errors.New("-importresults takes the place of a model, and goes only with -exportresults and -plot")
+			if r.importFile != "" && (c.assert || c.slurm.enabled) {
+				return errors.New("-importresults checks nothing, and cannot be used with -assert or -slurm")
 			}
 			return nil
 		},
