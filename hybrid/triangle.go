@@ -6,6 +6,9 @@ import (
 	"github.com/refract-mc/refract/internal/offset"
 )
 
+// longestPiece limits how many rows wait for each other merely because they share a piece.
+const longestPiece = 8
+
 // newTriangle stores runs that lie on one side of the main diagonal of a cell, as blocks in
 // which a row is complete before it is read. Each piece of a run is ranked by the longest chain
 // of pieces that it waits for, so that neighbours in the list seldom wait for each other.
@@ -17,7 +20,7 @@ func newTriangle(runs []offset.Run, weights []float64, backward bool) []block {
 	// A piece must not read what it writes, so it is no longer than its distance from the diagonal.
 	var pieces []piece
 	for _, r := range joined(runs) {
-		most := max(r.Row, r.Col) - min(r.Row, r.Col)
+		most := min(max(r.Row, r.Col)-min(r.Row, r.Col), longestPiece)
 		for r.Len > 0 {
 			n := min(r.Len, most)
 			if isShort(n) {
@@ -43,14 +46,22 @@ func newTriangle(runs []offset.Run, weights []float64, backward bool) []block {
 	}
 
 	// A block applies its entries before its runs.
-	blocks, runsFrom := []block{{}}, int32(cellSize)
-	for _, p := range sortedBy(pieces, func(p piece) int32 { return p.rank }) {
-		if !isShort(p.Len) {
-			runsFrom = min(runsFrom, p.rank)
-		} else if p.rank > runsFrom {
-			blocks, runsFrom = append(blocks, block{}), cellSize
+	pieces = sortedBy(pieces, func(p piece) int32 { return p.rank })
+	blocks := []block{{}}
+	for len(pieces) > 0 {
+		runs = runs[:0]
+		for rank := pieces[0].rank; len(pieces) > 0 && pieces[0].rank == rank; pieces = pieces[1:] {
+			runs = append(runs, pieces[0].Run)
 		}
-		blocks[len(blocks)-1].addRun(p.Run, weights[p.Code])
+		var stage block
+		for _, r := range joined(runs) {
+			stage.addRun(r, weights[r.Code])
+		}
+		if last := &blocks[len(blocks)-1]; last.runs == nil || stage.entries == nil {
+			last.entries, last.runs = append(last.entries, stage.entries...), append(last.runs, stage.runs...)
+		} else {
+			blocks = append(blocks, stage)
+		}
 	}
 	return blocks
 }
