@@ -55,6 +55,7 @@ func (e *Engine) loopGain(job solve.Averages[Bits, []float64], state uint32) (be
 
 // gain returns the long-run reward of a closed system.
 func (s *system) gain(run *solve.Run) (gain float64, accuracy solve.Accuracy, err error) {
+	s.method = run.Method
 	bias := s.newVector()
 	if s.aim != graph.Chain {
 		run.Patience = lastPatience
@@ -65,7 +66,7 @@ func (s *system) gain(run *solve.Run) (gain float64, accuracy solve.Accuracy, er
 		before := run.Sweeps
 		gain, accuracy, err = solve.Gain(run, s, bias, s.rhs, s.times)
 		// Giving up early means that rounding in the bias hides a small gain.
-		if errors.Is(err, solve.ErrStalled) && (run.Sweeps-before < run.Patience || run.Patience > firstPatience) {
+		if errors.Is(err, solve.ErrStalled) && (run.Sweeps-before < run.Patience || run.Patience > max(firstPatience, solve.Crossing(s.States()))) {
 			if ratio, proved, err := s.regenerate(run); !errors.Is(err, solve.ErrStalled) {
 				gain, accuracy = ratio, proved
 				return err

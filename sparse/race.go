@@ -25,7 +25,7 @@ func (s *system) race(run *solve.Run, direct *eliminator, directFirst bool, iter
 		return true, nil
 	}
 	defer func(patience int) { run.Patience = patience }(run.Patience)
-	for run.Patience = firstPatience; run.Patience <= lastPatience; run.Patience *= 4 {
+	for run.Patience = max(firstPatience, solve.Crossing(s.States())); run.Patience <= lastPatience; run.Patience *= 4 {
 		if err := iterate(); !errors.Is(err, solve.ErrStalled) {
 			return false, err
 		}

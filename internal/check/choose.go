@@ -138,7 +138,7 @@ func (ev *evaluation) run(t *task, s size) (*outcome, error) {
 	if explicit {
 		run.Patience = 5000
 		if ev.options.Engine == AutoEngine {
-			run.Patience = 1000
+			run.Patience = max(1000, solve.Crossing(int(s.states)))
 		}
 	}
 	ev.announce(engine, s.states, reason)

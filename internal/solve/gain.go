@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"errors"
 	"math"
 
 	"github.com/refract-mc/refract/internal/graph"
@@ -15,19 +16,22 @@ import (
 func Gain[V any](run *Run, op Operator[V], h, rhs, time V) (float64, Accuracy, error) {
 	g := gainer[V]{run: run, op: op, h: h, rhs: rhs, time: time, deadline: run.deadline()}
 	g.high = math.Inf(1)
-	var err error
-	if arrays, ok := any(op).(Operator[[]float64]); ok && op.Aim() == graph.Chain && run.Method == Auto {
-		err = g.byKrylov(arrays)
-	} else if op.Aim() == graph.Chain {
-		err = g.byRatio()
-	} else {
+	err := errDrifts
+	if arrays, ok := any(op).(Operator[[]float64]); op.Aim() != graph.Chain {
 		err = g.byValueIteration()
+	} else if ok && run.Method == Auto {
+		err = g.byKrylov(arrays)
+	}
+	if errors.Is(err, errDrifts) {
+		err = g.byRatio()
 	}
 	if math.IsInf(g.high, 1) || g.high == 0 {
 		return g.low, Unproved, err
 	}
 	return (g.low + g.high) / 2, Accuracy{Rel: g.spread()}, err
 }
+
+var errDrifts = errors.New("the chain needs plain sweeps")
 
 type gainer[V any] struct {
 	run          *Run
@@ -126,6 +130,10 @@ func (g *gainer[V]) byKrylov(op Operator[[]float64]) error {
 		}
 		if err != nil {
 			return err
+		}
+		if !gained || g.low == 0 && g.high > before/2 {
+			// A long drift has to be followed state by state, which no Krylov method speeds up.
+			return errDrifts
 		}
 		if g.high-g.low > before/2 {
 			failures++

@@ -96,7 +96,7 @@ func (k *krylov) solve(e, r []float64) (gained bool, err error) {
 		k.run.Report("iteration %d: residual reduced to %.1e", k.run.Sweeps, math.Sqrt(best/start))
 		beta := rho / previous * (alpha / omega)
 		// Norms are squared. Past these limits the recurrences have lost touch with the true residual.
-		if !finite(beta) || norm < 1e-28*start || norm > 1e20*start || step > 2*bestAt+200 {
+		if !finite(beta) || norm < 1e-28*start || norm > 1e20*start || step > 2*bestAt+60 {
 			break
 		}
 		fused(n, func(lo, hi int) (float64, float64) {

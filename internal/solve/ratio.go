@@ -12,22 +12,27 @@ func (g *gainer[V]) byRatio() error {
 	reward, time := op.Like(g.h), op.Like(g.h)
 	moreReward, moreTime := op.Like(g.h), op.Like(g.h)
 	defer op.Free(reward, time, moreReward, moreTime)
-	// Damping makes a periodic chain converge too.
+	// Damping some of the sweeps makes a periodic chain converge too.
 	advance := func(sum, increment, rhs V) {
 		op.Sweep(increment, sum, &rhs)
 		op.Zip(increment, minus, increment, sum)
-		op.Zip(sum, func(sum, increment float64) float64 { return sum + 0.875*increment }, sum, increment)
+		op.Zip(sum, func(sum, increment float64) float64 { return sum + 0.625*increment }, sum, increment)
 	}
 
 	tolerance, failures := g.run.Epsilon, 0
 	for start := g.run.Sweeps; failures < 8 && g.run.Sweeps < g.deadline; {
-		for range min(4+(g.run.Sweeps-start)/16, 32) {
+		for i := min(4+(g.run.Sweeps-start)/16, 64); i > 0; i-- {
 			if err := g.run.tick(); err != nil {
 				g.prove()
 				return err
 			}
-			advance(reward, moreReward, g.rhs)
-			advance(time, moreTime, g.time)
+			if i%4 == 1 {
+				advance(reward, moreReward, g.rhs)
+				advance(time, moreTime, g.time)
+			} else {
+				op.Sweep(reward, reward, &g.rhs)
+				op.Sweep(time, time, &g.time)
+			}
 		}
 		high := op.Max(func(r, t float64) float64 { return r / t }, moreReward, moreTime)
 		low := -op.Max(func(r, t float64) float64 { return -r / t }, moreReward, moreTime)

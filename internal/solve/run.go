@@ -60,6 +60,9 @@ const (
 // arithmetic, may still succeed.
 var ErrStalled = errors.New("the iteration does not converge")
 
+// errRounding is the ErrStalled of a time bound that takes too many steps.
+var errRounding = fmt.Errorf("%w: so many steps round by more than the error allowed", ErrStalled)
+
 // LimitError reports that a system needed more sweeps than the user allowed.
 type LimitError struct{ Sweeps int }
 
@@ -116,3 +119,7 @@ func (r *Run) Report(format string, args ...any) {
 		r.Progress(format, args...)
 	}
 }
+
+// Crossing returns the sweeps that a drift needs to cross a square grid of states several times.
+// An iteration may show no progress for that long, and still be the best method.
+func Crossing(states int) int { return int(8 * math.Sqrt(float64(states))) }

@@ -41,7 +41,7 @@ func (t *transient[S, V]) step(total float64) error {
 	}
 	t.run.Report("step %.0f of at most %.0f", t.steps, total)
 	if t.rounding() > t.run.Epsilon {
-		return ErrStalled
+		return errRounding
 	}
 	return t.run.interrupted()
 }
