@@ -17,7 +17,7 @@ var flow = [][]string{
 	{"model", "quantity", "ltl", "dddemo", "bench"},
 	{"explore", "pta"},
 	{"symbolic", "sim", "audit"},
-	{"offset", "modeltest"},
+	{"offset"},
 	{"sparse", "mtbdd"},
 	{"hybrid", "exact", "explicit", "strategy"},
 	{"check"},

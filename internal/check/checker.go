@@ -19,6 +19,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/exact"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/symbolic"
 )
 
@@ -76,13 +77,16 @@ func (c *Checker) Close() error {
 	return c.sys.Close()
 }
 
-// AvailableMemory returns the bytes that the machine and the process's cgroup allow.
+// AvailableMemory returns the bytes that the machine, the process's cgroup and ulimit allow.
 func AvailableMemory() int64 {
 	limit := uint64(math.MaxInt64)
 	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if bytes, err := provider(); err == nil {
 			limit = min(limit, bytes)
 		}
+	}
+	if bytes, limited := pages.Allowance(); limited {
+		limit = min(limit, uint64(bytes))
 	}
 	return int64(limit / 10 * 8)
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"math"
-	"slices"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
@@ -92,44 +91,31 @@ func (ev *evaluation) pose(e *model.Expr, where dd.DD, qualitative bool) (dd.DD,
 
 // posePath fills a request in for a path formula with one temporal operator. It reports false for any other.
 func (ev *evaluation) posePath(r *request, path *model.Expr) (simple bool, err error) {
-	negations := 0
+	complement := false
 	for ; path.Op == model.OpNot && path.Type == model.Path; path = path.Args[0] {
-		negations++
+		complement = !complement
 	}
-	if path.Type == model.Path && (path.Op < model.OpNext || path.Bound != nil && path.Bound.Rewards != nil ||
-		slices.ContainsFunc(path.Args, func(arg *model.Expr) bool { return arg.Type == model.Path })) {
+	safe, goal, bound, negated, isUntil := path.AsUntil()
+	switch {
+	case path.Type != model.Path:
+		goal, r.High = path, 0
+	case path.Op == model.OpNext && path.Args[0].Type != model.Path:
+		goal, r.Low, r.High, r.Continuous = path.Args[0], 1, 1, false
+	case !isUntil || bound != nil && bound.Rewards != nil:
 		return false, nil
+	case bound != nil:
+		r.Low, r.High = bound.Low, bound.High
 	}
-	operands := path.Args
-	if path.Type != model.Path {
-		operands, r.High = []*model.Expr{path}, 0
-	} else if path.Bound != nil {
-		r.Low, r.High = path.Bound.Low, path.Bound.High
+	if r.Complement = complement != negated; r.Complement {
+		r.Aim = r.Aim.Opposite()
 	}
-	for i, operand := range operands {
-		if i > 0 {
-			r.Safe = r.Goal
-		}
-		if r.Goal, err = ev.holds(operand); err != nil {
+	if isUntil {
+		if r.Safe, err = ev.holds(safe); err != nil {
 			return true, err
 		}
 	}
-
-	all := ev.sys.Reach
-	switch path.Op {
-	case model.OpNext:
-		r.Low, r.High, r.Continuous = 1, 1, false
-	case model.OpGlobally:
-		r.Goal, negations = all.Diff(r.Goal), negations+1
-	case model.OpRelease:
-		r.Safe, r.Goal, negations = all.Diff(r.Safe), all.Diff(r.Goal), negations+1
-	case model.OpWeakUntil:
-		r.Safe, r.Goal, negations = r.Safe.Diff(r.Goal), all.Diff(r.Safe).Diff(r.Goal), negations+1
-	}
-	if negations%2 == 1 {
-		r.Complement, r.Aim = true, r.Aim.Opposite()
-	}
-	return true, nil
+	r.Goal, err = ev.holds(goal)
+	return true, err
 }
 
 // poseReward fills a request in for an R operator. It reports false for a path formula other than F.

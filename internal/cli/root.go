@@ -40,7 +40,9 @@ func subcommands() []*cobra.Command {
 }
 
 // Main runs the command line of this process and returns its exit code.
-func Main() int {
+func Main() int { return supervise(runProcess) }
+
+func runProcess(supervised bool) int {
 	tuneCollector()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
@@ -50,7 +52,9 @@ func Main() int {
 	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		<-interrupts
-		signal.Stop(interrupts) // a second one kills
+		if !supervised { // or else one Ctrl-C comes twice, and the supervisor does the killing
+			signal.Stop(interrupts) // a second one kills
+		}
 		cancel(errInterrupted)
 	}()
 
@@ -89,12 +93,17 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = context.Cause(ctx)
 	}
 	if _, reported := errors.AsType[exitStatus](err); !reported {
-		if slices.Contains(args, "-json") || slices.Contains(args, "--json") {
-			stdout = stderr // even if the switches could not be read
-		}
-		fmt.Fprint(stdout, describe(err))
+		fmt.Fprint(errorStream(args, stdout, stderr), describe(err))
 	}
 	return exitCode(err)
+}
+
+// errorStream keeps errors out of JSON, even if the switches could not be read.
+func errorStream(args []string, stdout, stderr io.Writer) io.Writer {
+	if slices.Contains(args, "-json") || slices.Contains(args, "--json") {
+		return stderr
+	}
+	return stdout
 }
 
 var builtinCommands = []string{"help", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}

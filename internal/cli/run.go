@@ -26,6 +26,7 @@ func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	go watchMemory(ctx, c.options.MaxMemory, cancel)
 	if c.timeout > 0 {
 		defer time.AfterFunc(c.timeout, func() { cancel(timeoutAfter(c.timeout)) }).Stop()
 	}

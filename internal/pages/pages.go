@@ -1,6 +1,6 @@
 // Package pages allocates large arrays on huge pages, where the system has them. Touching a small
 // page for the first time costs more than filling it, and a table that is read at random would miss
-// the TLB on nearly every probe.
+// the TLB on nearly every probe. It also tells how much memory the process has, and may have.
 package pages
 
 import "unsafe"
