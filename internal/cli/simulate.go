@@ -41,9 +41,9 @@ func simulationSwitches(c *config) switchGroup {
 		{"sim", "", "estimate results from random paths, and build no state space", assign(&s.enabled, true)},
 		{"simmethod", "METHOD", "ci, aci, apmc or sprt (default: sprt for a threshold on P, else ci)", parsed(&s.method, oneOf("ci", "aci", "apmc", "sprt"))},
 		{"simsamples", "N", "the number of paths (default 1000)", parsed(&s.samples, positiveInt)},
-		{"simconf", "X", "the probability of a wrong answer (default 0.01)", parsed(&s.alpha, between(0, 1))},
-		{"simwidth", "X", "half the width of the interval, or of sprt's region of indifference", parsed(&s.width, between(0, math.Inf(1)))},
-		{"simapprox", "X", "half the width of apmc's interval", parsed(&s.approx, between(0, 1))},
+		{"simconf", "X", "the probability of a wrong answer (default 0.01)", parsed(&s.alpha, positiveBelow(1))},
+		{"simwidth", "X", "half the width of the interval, or of sprt's region of indifference", parsed(&s.width, positiveBelow(math.Inf(1)))},
+		{"simapprox", "X", "half the width of apmc's interval", parsed(&s.approx, positiveBelow(1))},
 		{"simpathlen", "N", "the most steps of a path without a bound (default 10000)", parsed(&s.maxSteps, positiveInt)},
 		{"simseed", "N", "repeat the run that logged this seed", parsed(&s.seed, parseSeed)},
 		{"simpath", "OPTIONS FILE", "write one random path: 10, time=7.5 or deadlock, then options", func(args []string) (err error) {

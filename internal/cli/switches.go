@@ -199,17 +199,17 @@ func oneOf(words ...string) func(string) (string, error) {
 	}
 }
 
-// between reads a number in an open interval.
-func between(low, high float64) func(string) (float64, error) {
+// positiveBelow reads a number above zero and below high.
+func positiveBelow(high float64) func(string) (float64, error) {
 	return func(text string) (float64, error) {
 		x, err := strconv.ParseFloat(text, 64)
 		switch {
-		case err == nil && low < x && x < high:
+		case err == nil && 0 < x && x < high:
 			return x, nil
 		case math.IsInf(high, 1):
-			return 0, fmt.Errorf("%q is not a number above %v", text, low)
+			return 0, fmt.Errorf("%q is not a number above 0", text)
 		}
-		return 0, fmt.Errorf("%q is not a number above %v and below %v", text, low, high)
+		return 0, fmt.Errorf("%q is not a number above 0 and below %v", text, high)
 	}
 }
 

@@ -35,7 +35,7 @@ func inputSwitches(c *config) switchGroup {
 		{"fixdl", "", "give deadlocks a self-loop, with a warning (the default)", assign(&o.KeepDeadlocks, false)},
 		{"nofixdl", "", "make a deadlock an error", assign(&o.KeepDeadlocks, true)},
 		{"noprobchecks", "", "allow probabilities that do not sum to 1", assign(&o.NoProbChecks, true)},
-		{"sumroundoff", "X", "how far from 1 they may sum (default 1e-5)", parsed(&o.SumRoundOff, between(0, 1))},
+		{"sumroundoff", "X", "how far from 1 they may sum (default 1e-5)", parsed(&o.SumRoundOff, positiveBelow(1))},
 		{"nobuild", "", "do not build the model unless a property needs it", assign(&c.noBuild, true)},
 	}}
 }
@@ -43,7 +43,7 @@ func inputSwitches(c *config) switchGroup {
 func accuracySwitches(c *config) switchGroup {
 	o := &c.options
 	return switchGroup{title: "Accuracy", switches: []option{
-		{"epsilon e", "X", "the error to prove (default 1e-6)", parsed(&o.Epsilon, between(0, math.Inf(1)))},
+		{"epsilon e", "X", "the error to prove (default 1e-6)", parsed(&o.Epsilon, positiveBelow(math.Inf(1)))},
 		{"relative rel", "", "the error is relative (the default)", assign(&o.Absolute, false)},
 		{"absolute abs", "", "the error is absolute", assign(&o.Absolute, true)},
 		{"exact", "", "compute with rational numbers", assign(&o.Exact, true)},
@@ -95,7 +95,7 @@ func methodSwitches(c *config) switchGroup {
 			{"jor", "", "relaxed Jacobi", method(check.Jacobi, true)},
 			{"sor psor", "", "relaxed Gauss-Seidel", method(check.GaussSeidel, true)},
 			{"bsor bpsor", "", "relaxed backward Gauss-Seidel", method(check.BackwardSeidel, true)},
-			{"omega", "X", "the factor of the relaxed methods (default 0.9)", parsed(&omega, between(0, 2))},
+			{"omega", "X", "the factor of the relaxed methods (default 0.9)", parsed(&omega, positiveBelow(2))},
 			{"politer modpoliter", "", "policy iteration", method(check.PolicyIteration, false)},
 		},
 		finish: func() error {
