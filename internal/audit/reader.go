@@ -63,7 +63,7 @@ func (r *Reader) Lines(group, source *syntax.Source) error {
 	s := scan.New(source)
 	for !s.Done() {
 		r.entry(s, &log)
-		if !s.Done() && !strings.Contains(source.Text[s.End():s.Offset()], "\n") {
+		if !s.Done() && !strings.ContainsAny(source.Text[s.End():s.Offset()], "\r\n") {
 			s.Expected("the end of the line")
 		}
 	}

@@ -53,6 +53,10 @@ func TestPlainLogs(t *testing.T) {
 	assert.Equal(t, "{\n  [sender,channel] send.deliver.ack\n}\n", alphabet.Format(reader.Logs))
 	assert.Equal(t, "f:4:1", reader.Logs[0].Pos(2).String())
 
+	reader, err = read("sender", "// old line ends\rsend\rack\r")
+	require.NoError(t, err)
+	assert.Equal(t, "{\n  [sender] send.ack\n}\n", alphabet.Format(reader.Logs))
+
 	_, err = read("sender", "send\nsend ack\n")
 	assert.EqualError(t, err, `f:2:6: expected the end of the line, found "ack"`)
 	_, err = read("sendr", "")

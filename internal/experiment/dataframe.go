@@ -12,7 +12,8 @@ import (
 // ReadDataFrame reads tables that were written in the shape DataFrame.
 func ReadDataFrame(text string) ([]Table, error) {
 	var trimmed strings.Builder // CSV allows no blank after a closing quote
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	for line := range strings.Lines(text) {
 		trimmed.WriteString(strings.TrimSpace(line) + "\n")
 	}
 	reader := csv.NewReader(strings.NewReader(trimmed.String()))
@@ -33,7 +34,9 @@ func ReadDataFrame(text string) ([]Table, error) {
 		}
 		last := len(cells) - 1
 		switch line, _ := reader.FieldPos(0); {
-		case header == nil && (last == 0 || !strings.HasPrefix(cells[0], "Property")):
+		case strings.Join(cells, "") == "": // a spreadsheet's empty row
+			continue
+		case header == nil && (!strings.HasPrefix(cells[0], "Property") || !strings.HasPrefix(cells[last], "Result")):
 			return nil, fmt.Errorf("line %d: expected the header of a data frame, such as Property,N,Result", line)
 		case header == nil:
 			header = cells

@@ -72,6 +72,16 @@ func TestTextStaysText(t *testing.T) {
 	require.Equal(t, table.Rows[1], tables[0].Rows[1])
 }
 
+func TestDataFramesFromSpreadsheets(t *testing.T) {
+	tables, err := ReadDataFrame("Property,N,Result\ra,1,0.5\r,,\r")
+	require.NoError(t, err)
+	require.Len(t, tables, 1)
+	require.Equal(t, []Row{{Point{{"N", "1"}}, "0.5"}}, tables[0].Rows)
+
+	_, err = ReadDataFrame("Property,N,Result,Note\na,1,0.5,7\n")
+	require.ErrorContains(t, err, "line 1: expected the header")
+}
+
 func TestChartRunsAlongTheLongestRange(t *testing.T) {
 	axes, err := ParseAxes(nil, "t=1:3,n=1:2")
 	require.NoError(t, err)

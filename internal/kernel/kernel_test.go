@@ -65,7 +65,7 @@ func TestSumIgnoresThreadCount(t *testing.T) {
 	}
 	sum := func(threads int) float64 {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
-		return Sum(len(x), 100, func(lo, hi int) float64 { return Dot(x[lo:hi], x[lo:hi]) })
+		return Reduce(len(x), 100, func(lo, hi int) float64 { return Dot(x[lo:hi], x[lo:hi]) }, func(a, b float64) float64 { return a + b })
 	}
 	require.Equal(t, sum(1), sum(3))
 	require.InEpsilon(t, dotGo(x, x), sum(2), 1e-12)

@@ -86,11 +86,6 @@ func Reduce[T any](n, grain int, body func(lo, hi int) T, combine func(a, b T) T
 	return total
 }
 
-// Sum is Reduce by addition.
-func Sum(n, grain int, body func(lo, hi int) float64) float64 {
-	return Reduce(n, grain, body, func(a, b float64) float64 { return a + b })
-}
-
 func newJob(n, workers int, body func(worker, task int)) *job {
 	j := &job{body: body, shares: make([]share, workers), done: make(chan struct{})}
 	j.pending.Store(int64(n))

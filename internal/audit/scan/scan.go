@@ -129,7 +129,7 @@ func (s *Scanner) advance(n int) {
 		case c != '/':
 			return
 		case s.At("//"):
-			_, s.rest, _ = strings.Cut(s.rest, "\n")
+			s.rest = strings.TrimLeftFunc(s.rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		case s.At("/*"):
 			_, after, closed := strings.Cut(s.rest[2:], "*/")
 			if !closed {
