@@ -58,7 +58,9 @@ func (s *system) gain(run *solve.Run) (gain float64, accuracy solve.Accuracy, er
 	s.method = run.Method
 	bias := s.newVector()
 	if s.aim != graph.Chain {
-		run.Patience = lastPatience
+		// What takes longer than a random walk needs to cross the component is stiff, and left to exact arithmetic.
+		n := min(s.States(), 1000)
+		run.Patience = min(32*firstPatience+20*n*n, lastPatience)
 		return solve.Gain(run, s, bias, s.rhs, s.times)
 	}
 	direct := &eliminator{system: s, rewards: s.rhs}

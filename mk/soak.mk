@@ -1,0 +1,9 @@
+# make soak [CASES=100000 | DURATION=1h] [SEED=1] holds every engine to exact values, on generated models.
+CASES ?= 100000
+DURATION ?= 0
+SEED ?= 1
+
+.PHONY: soak
+
+soak:
+	$(GO) test ./internal/oracle -v -count 1 -timeout 0 -cases $(CASES) -duration $(DURATION) -seed $(SEED)
