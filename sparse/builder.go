@@ -14,6 +14,9 @@ import (
 // outside is the local number of a state that is not in the component at hand.
 const outside = math.MaxUint32
 
+// underflow is the size below which a product may lose its relative accuracy, also once its row is scaled.
+const underflow = 1e-300
+
 // builder copies components out of the engine's matrix, as systems.
 type builder struct {
 	*Engine
@@ -77,7 +80,7 @@ func (b *builder) number(members []uint32) (starts []uint32) {
 // size counts what a range of a system holds.
 type size struct {
 	rows, entries, terms uint32
-	inherited            float64
+	inherited, lost      float64
 }
 
 // build returns the system of a component. If searched, members are in the order of Components.
@@ -108,11 +111,11 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	})
 	for i := 1; i < len(offsets); i++ {
 		sum, before := &offsets[i], offsets[i-1]
-		*sum = size{sum.rows + before.rows, sum.entries + before.entries, max(sum.terms, before.terms), max(sum.inherited, before.inherited)}
+		*sum = size{sum.rows + before.rows, sum.entries + before.entries, max(sum.terms, before.terms), max(sum.inherited, before.inherited), max(sum.lost, before.lost)}
 	}
 
 	total := offsets[len(offsets)-1]
-	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, rounding: solve.Rounding(int(total.terms))}
+	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, lost: total.lost, rounding: solve.Rounding(int(total.terms))}
 	sys.mayLoop = b.aim == graph.Min && b.rewards != nil
 	sys.Matrix = b.Matrix.blank(n, total.rows, total.entries, b.aim != graph.Chain)
 	sys.scales, sys.rhs = pages.Make[float64](int(total.rows)), pages.Make[float64](int(total.rows))
@@ -171,11 +174,15 @@ func (b *builder) measure(sum *size, self uint32, group []uint32) {
 			}
 			sum.rows++
 			sum.terms = max(sum.terms, b.Rows[r+1]-b.Rows[r])
-			for _, t := range b.Successors(r) {
+			for i, t := range b.Successors(r) {
 				if col := b.local[t]; col != outside && (col != self || b.keepLoops) {
 					sum.entries++
 				} else if col == outside && b.errs != nil {
 					sum.inherited = max(sum.inherited, b.errs[t])
+					// An error in a product counts once for each visit, and the row is left this way at most once.
+					if w := b.Weight(b.Rows[r] + uint32(i)); w*b.known[t] < underflow {
+						sum.lost = max(sum.lost, min(b.known[t], 1e-15*underflow/w))
+					}
 				}
 			}
 		}

@@ -130,6 +130,7 @@ func (f *front) gathering() float64 {
 func (f *front) step() float64 {
 	value, inverse := f.absorbed, 1/f.rate
 	mass, next, occupying := f.mass, f.next, f.occupying
+	absorbed := 0.0
 	entries, visited := uint32(0), 0
 	for cell, occupied := range f.occupied {
 		if occupied == 0 {
@@ -144,7 +145,7 @@ func (f *front) step() float64 {
 			mass[s] = 0
 			value += p * f.values[s]
 			if !f.job.Active.Has(s) {
-				f.absorbed += p * f.values[s]
+				absorbed += p * f.values[s]
 				continue
 			}
 			if p < f.threshold {
@@ -168,6 +169,7 @@ func (f *front) step() float64 {
 			}
 		}
 	}
+	f.absorbed += absorbed
 	f.mass, f.next, f.occupied, f.occupying = next, mass, occupying, f.occupied
 	f.work += float64(entries) + float64(4*visited+len(occupying)/4)
 	return value

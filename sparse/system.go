@@ -30,6 +30,7 @@ type system struct {
 
 	rounding  float64
 	inherited float64 // the greatest error in the values that went into rhs
+	lost      float64 // bounds the absolute error that underflow in rhs causes in the solution
 	mayLoop   bool    // some policies never leave
 	method    solve.Method
 	policy    *policy

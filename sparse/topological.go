@@ -88,13 +88,30 @@ func (q *equations) single(s uint32) float64 {
 		if q.job.Rewards != nil {
 			sum += (*q.job.Rewards)[r] * q.duration(leaving+loop)
 		}
-		if value := sum / leaving; !found || better(q.job.Aim, value, best) {
+		value := sum / leaving
+		if sum < underflow && leaving < 1 {
+			value = q.rareValue(s, r, leaving, loop)
+		}
+		if !found || better(q.job.Aim, value, best) {
 			best, found = value, true
 		}
 		terms = max(terms, to-from)
 	}
 	x[s], errs[s] = best, inherited+solve.Rounding(int(terms))
 	return errs[s]
+}
+
+// rareValue is the value of a row whose products underflow unless the weights are divided first.
+func (q *equations) rareValue(s, r uint32, leaving, loop float64) (value float64) {
+	for i := q.Rows[r]; i < q.Rows[r+1]; i++ {
+		if t := q.Cols[i]; t != s {
+			value += q.Weight(i) / leaving * q.job.X[t]
+		}
+	}
+	if q.job.Rewards != nil {
+		value += (*q.job.Rewards)[r] / leaving * q.duration(leaving+loop)
+	}
+	return value
 }
 
 // component solves for several states, with a share of the error that is left for so many components.
@@ -122,6 +139,7 @@ func (q *equations) component(run *solve.Run, members []uint32, remaining int) (
 	if slices.ContainsFunc(x, math.IsNaN) {
 		return solve.Unproved, solve.ErrStalled
 	}
+	accuracy.Abs += sys.lost
 	total := sys.inherited - math.Log1p(-accuracy.Rel)
 	for _, s := range members {
 		q.job.X[s], q.errs[s] = x[q.builder.local[s]], total

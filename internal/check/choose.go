@@ -136,7 +136,7 @@ func (ev *evaluation) run(t *task, s size) (*outcome, error) {
 		run = ev.newRun()
 	}
 	if explicit {
-		run.Patience = 5000
+		run.Patience = int(min(200+20*s.states, 5000))
 		if ev.options.Engine == AutoEngine {
 			run.Patience = max(1000, solve.Crossing(int(s.states)))
 		}

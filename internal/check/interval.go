@@ -8,8 +8,19 @@ import (
 	"github.com/refract-mc/refract/internal/solve"
 )
 
+// smallestNormal is the least float64 whose rounding error is relative.
+const smallestNormal = 0x1p-1022
+
 // point returns a value without error.
 func point(x float64) Value { return Value{Float: x, Low: x, High: x} }
+
+// written returns the value of a reward, which is a rounded decimal unless it has only a few binary digits.
+func written(x float64) Value {
+	if float64(float32(x)) == x {
+		return point(x)
+	}
+	return estimate(x, solve.Accuracy{Rel: solve.WeightError}, math.Inf(1))
+}
 
 // rational returns an exact value.
 func rational(r *big.Rat) Value {
@@ -36,6 +47,8 @@ func estimate(x float64, accuracy solve.Accuracy, ceiling float64) Value {
 }
 
 func (v Value) isPoint() bool { return v.Low == v.High || math.IsNaN(v.Float) }
+
+func (v Value) isZero() bool { return v.Low == 0 && v.High == 0 }
 
 func (v Value) contains(x float64) bool { return !v.isPoint() && v.Low <= x && x <= v.High }
 
@@ -86,6 +99,9 @@ func compute(op model.Op, t model.Type, a, b Value) (Value, error) {
 		slack := 0.0
 		if op == model.OpAdd || op == model.OpSub {
 			slack = solve.Ulp * max(math.Abs(a.Float), math.Abs(b.Float))
+		}
+		if size := max(-result.Low, result.High); size < smallestNormal && op != model.OpAdd && op != model.OpSub && !a.isZero() && !b.isZero() {
+			slack = solve.Tiny // for underflow
 		}
 		result.Low -= 4*solve.Ulp*math.Abs(result.Low) + slack
 		result.High += 4*solve.Ulp*math.Abs(result.High) + slack

@@ -55,7 +55,7 @@ func (ev *evaluation) measure(r *request) (dd.DD, error) {
 		if r.qualitative {
 			return r.Goal.And(r.focus), nil
 		}
-		return ev.table.from(r.final, r.focus, point), nil
+		return ev.table.from(r.final, r.focus, written), nil
 	}
 	t := &task{request: *r}
 	algebra := mtbdd.NewAlgebra(r.sys, r.sys.Reach)

@@ -28,6 +28,9 @@ func (ev *evaluation) operator(e *model.Expr, where dd.DD) (dd.DD, error) {
 		bound := point(threshold.Float)
 		if ev.exact != nil {
 			bound.Exact = threshold.Exact
+		} else if x := threshold.Float; (x == 0 || x == 1) && threshold.Exact != nil && !threshold.Exact.IsInt() {
+			// It has been rounded to a value that many states have exactly.
+			bound.Low, bound.High = math.Nextafter(x, -1), math.Nextafter(x, 2)
 		}
 		return ev.table.apply(relation, model.Bool, numbers, ev.table.constant(bound, where))
 	}

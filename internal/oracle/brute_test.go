@@ -207,7 +207,7 @@ func (b *brute) evaluate(e *model.Expr) values {
 	case e.Query != nil && e.Query.Threshold != nil:
 		x, threshold := b.operator(e), e.Query.Threshold.Exact
 		return b.each(func(s int) *big.Rat {
-			if b.rounded && x[s] != nil && threshold.Sign() > 0 && math.Abs(float(x[s])-float(threshold)) < 1e-11 {
+			if b.rounded && x[s] != nil && math.Abs(float(minus(x[s], threshold))) < noise {
 				panic(errBeyond)
 			}
 			return must(model.ApplyExact(e.Query.Relation, model.Bool, integer(compare(x[s], threshold)), integer(0)))

@@ -47,6 +47,10 @@ func New(seed uint64) *Generator {
 	case g.Large:
 		modules = g.web()
 	case g.chance(0.6):
+		// Synchronisation would multiply these to less than a float64 holds.
+		if g.extreme != nil && g.chance(0.2) {
+			g.extreme = []string{"1e-20", "1e-60", "1e-100", "1e-160"}
+		}
 		modules = g.automaton()
 	default:
 		modules = g.network()

@@ -88,7 +88,7 @@ func (r *trial) run() {
 		checker.Anticipate(properties)
 		for i, c := range claims {
 			r.Runs++
-			if problem := r.judge(checker, properties[i], c); problem != "" {
+			if problem := r.judge(checker, properties[i], c, options.Epsilon); problem != "" {
 				how := fmt.Sprintf("engine=%s method=%s omega=%v bisimulation=%d nopre=%v epsilon=%v fair=%v",
 					options.Engine, options.Method, options.Omega, options.Bisimulation, options.NoPre, options.Epsilon, options.Fair)
 				r.fail(c.text, how, "%s, but the value is %v (to %v)", problem, float(c.low), float(c.high))
@@ -100,7 +100,7 @@ func (r *trial) run() {
 
 // configurations returns the default options, and random ones for each engine.
 func (r *trial) configurations() []check.Options {
-	all := []check.Options{{MaxMemory: memory, Fair: r.fair}}
+	all := []check.Options{{MaxMemory: memory, Fair: r.fair, Epsilon: 1e-6}}
 	for _, engine := range []check.Engine{check.Sparse, check.Hybrid, check.MTBDD} {
 		if engine == check.MTBDD && r.Large && r.random.IntN(8) > 0 {
 			continue // it takes a hundred times as long
@@ -193,11 +193,11 @@ func agree(a, b *big.Rat, rounded bool) bool {
 }
 
 // judge returns what is wrong with the answer to a property, if anything.
-func (r *trial) judge(checker *check.Checker, p *model.Property, c claim) string {
+func (r *trial) judge(checker *check.Checker, p *model.Property, c claim, epsilon float64) string {
 	ctx, cancel := context.WithTimeout(r.Context(), *patience)
 	defer cancel()
 	result, err := checker.Check(ctx, p)
-	if _, unproved := errors.AsType[*check.UnprovedError](err); unproved && c.rounded && ctx.Err() == nil {
+	if unproved, ok := errors.AsType[*check.UnprovedError](err); ok && c.rounded && ctx.Err() == nil && excused(unproved, p, c, epsilon) {
 		r.Undecided++
 		return ""
 	} else if err != nil {
@@ -209,6 +209,17 @@ func (r *trial) judge(checker *check.Checker, p *model.Property, c claim) string
 		}
 	}
 	return ""
+}
+
+// excused reports whether floating point may fail to prove a value: it meets a threshold, cancels, or
+// underflows, or the error asked for is less than the default.
+func excused(unproved *check.UnprovedError, p *model.Property, c claim, epsilon float64) bool {
+	if strings.Contains(unproved.Error(), "too close") || p.Expr.Op == model.OpSub {
+		return true
+	}
+	bounds := check.Value{Low: unproved.Low, High: unproved.High}
+	honest := p.Expr.Query == nil || p.Expr.Type == model.Bool || contains(bounds, c.low, true) || contains(bounds, c.high, true)
+	return honest && (epsilon < 1e-6 || float(c.low) < noise)
 }
 
 func contains(v check.Value, truth *big.Rat, rounded bool) bool {

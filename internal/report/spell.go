@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"strconv"
+	"strings"
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
@@ -33,9 +35,12 @@ func spell(v check.Value, options check.Options, proved bool) spelling {
 		s.kind, s.value, s.text = "int", json.Number(v.Exact.RatString()), v.Exact.RatString()
 	case v.Type == model.Int && v.Low == v.High && finite(v.Float):
 		s.kind, s.text = "int", strconv.FormatFloat(v.Float+0, 'f', 0, 64)
-	case !finite(v.Float):
 	case options.Exact && v.Exact != nil:
 		s.text, s.note = v.Exact.RatString(), "(exact) ("+approximate(v.Exact)+")"
+	case v.Exact != nil && outOfRange(v.Exact):
+		s.text, s.note = scientific(v.Exact), "(exact, rounded)"
+		s.value = json.Number(s.text)
+	case !finite(v.Float):
 	case !proved && v.Low < v.High:
 		s.note = fmt.Sprintf("(estimated; confidence interval [%s,%s])", numfmt.Double(v.Low), numfmt.Double(v.High))
 	case !proved:
@@ -54,10 +59,28 @@ func spell(v check.Value, options check.Options, proved bool) spelling {
 	return s
 }
 
+// outOfRange reports whether a double cannot hold x to full precision.
+func outOfRange(x *big.Rat) bool {
+	nearest, _ := x.Float64()
+	return x.Sign() != 0 && math.Abs(nearest) < 0x1p-1022 || !finite(nearest)
+}
+
+// scientific spells x as a double would be, were its exponent unlimited.
+func scientific(x *big.Rat) string {
+	digits, exponent, _ := strings.Cut(new(big.Float).SetPrec(64).SetRat(x).Text('e', 15), "e")
+	if digits = strings.TrimRight(digits, "0"); strings.HasSuffix(digits, ".") {
+		digits += "0"
+	}
+	return digits + "E" + strings.TrimPrefix(exponent, "+")
+}
+
 // approximate spells x as a double, marked with ~ unless the spelling is x itself.
 func approximate(x *big.Rat) string {
 	nearest, _ := x.Float64()
 	text := numfmt.Double(nearest)
+	if outOfRange(x) {
+		text = scientific(x)
+	}
 	if y, ok := new(big.Rat).SetString(text); ok && y.Cmp(x) == 0 {
 		return text
 	}
