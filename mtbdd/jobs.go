@@ -88,7 +88,24 @@ func (s solver[W]) iterate(run *solve.Run, job solve.Equations[Choices, *Vector]
 	x := machine.States(g.m.Zero())
 	accuracy, err := solve.FixedPoint[W](run, machine, x, machine.Scaled(rhs))
 	job.X.setPatch(unknown, func() Patch { return machine.Save(x) })
+	if accuracy != solve.Unproved {
+		weight := 1.0
+		for _, move := range g.sys.Moves {
+			weight = min(weight, leastPositive(move.Weights))
+		}
+		accuracy.Abs += solve.Underflow(weight, leastPositive(given))
+	}
 	return accuracy, err
+}
+
+// leastPositive returns the least value of a non-negative diagram that is not zero, or 1 if that is less.
+func leastPositive(f dd.DD) float64 {
+	for _, value := range f.Terminals() {
+		if value > 0 {
+			return min(value, 1)
+		}
+	}
+	return 1
 }
 
 // rewards returns the entries of a vector over rows, by layer. They mean nothing where there is no row.

@@ -14,9 +14,6 @@ import (
 // outside is the local number of a state that is not in the component at hand.
 const outside = math.MaxUint32
 
-// underflow is the size below which a product may lose its relative accuracy, also once its row is scaled.
-const underflow = 1e-300
-
 // builder copies components out of the engine's matrix, as systems.
 type builder struct {
 	*Engine
@@ -179,10 +176,7 @@ func (b *builder) measure(sum *size, self uint32, group []uint32) {
 					sum.entries++
 				} else if col == outside && b.errs != nil {
 					sum.inherited = max(sum.inherited, b.errs[t])
-					// An error in a product counts once for each visit, and the row is left this way at most once.
-					if w := b.Weight(b.Rows[r] + uint32(i)); w*b.known[t] < underflow {
-						sum.lost = max(sum.lost, min(b.known[t], 1e-15*underflow/w))
-					}
+					sum.lost = max(sum.lost, solve.Underflow(b.Weight(b.Rows[r]+uint32(i)), b.known[t]))
 				}
 			}
 		}

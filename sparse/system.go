@@ -162,7 +162,8 @@ func (s *system) Residual(dst, x, rhs []float64, side float64) {
 				if s.exits != nil {
 					lost = s.exits[r] * own
 				}
-				size = size*s.scales[r] + math.Abs(lost) + math.Abs(rhs[r])
+				// The constant covers underflow in the terms, which the scale may magnify.
+				size = (size+1e-307)*s.scales[r] + math.Abs(lost) + math.Abs(rhs[r])
 				dst[r] = sum*s.scales[r] + (rhs[r] - lost) + side*s.rounding*size
 			}
 		}

@@ -89,7 +89,7 @@ func (q *equations) single(s uint32) float64 {
 			sum += (*q.job.Rewards)[r] * q.duration(leaving+loop)
 		}
 		value := sum / leaving
-		if sum < underflow && leaving < 1 {
+		if sum < solve.Rare && leaving < 1 {
 			value = q.rareValue(s, r, leaving, loop)
 		}
 		if !found || better(q.job.Aim, value, best) {

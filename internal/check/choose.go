@@ -143,7 +143,9 @@ func (ev *evaluation) run(t *task, s size) (*outcome, error) {
 	}
 	ev.announce(engine, s.states, reason)
 	o, err := ev.runSymbolic(t, engine, run)
-	if explicit && errors.Is(err, solve.ErrStalled) {
+	// On a small chain, squaring rounds far less than many steps do.
+	imprecise := err == nil && o.accuracy.Rel > run.Epsilon && s.states <= 200
+	if explicit && (imprecise || errors.Is(err, solve.ErrStalled)) {
 		ev.announce(Sparse, s.states, "iteration stalls, and elimination needs the explicit matrix")
 		if t.series != nil {
 			clear(t.series.Values)

@@ -30,7 +30,13 @@ func (c *Checker) Check(ctx context.Context, p *model.Property) (*Result, error)
 func prove[T any](ctx context.Context, c *Checker, p *model.Property, answer func(*evaluation, *model.Expr) (T, error)) (T, error) {
 	var best error // the failure with the narrowest bounds
 	for epsilon := 0.8 * c.options.Epsilon; ; epsilon = max(epsilon*1e-3, finestEpsilon) {
+		c.sweep.shared = false
 		result, achieved, err := attempt(ctx, c, p.Expr, epsilon, answer)
+		if c.sweep.shared && (errors.Is(err, errTooClose) || errors.Is(err, errTooWide) || errors.Is(err, solve.ErrStalled)) {
+			// A shared pass has the rounding error of its longest bound, which must not spoil a short one.
+			c.sweep.expected = nil
+			result, achieved, err = attempt(ctx, c, p.Expr, epsilon, answer)
+		}
 		imprecise := errors.Is(err, errTooClose) || errors.Is(err, errTooWide)
 		if c.exact != nil || !imprecise && !errors.Is(err, solve.ErrStalled) {
 			return result, err

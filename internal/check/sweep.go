@@ -13,6 +13,7 @@ import (
 type sweep struct {
 	expected []*model.Expr
 	results  map[*model.Expr]Value
+	shared   bool // a pass has served several operators since this was cleared
 }
 
 // Anticipate says which properties are about to be checked. It can only save time.
@@ -72,6 +73,7 @@ func (s *sweep) join(ev *evaluation, t *task) []*model.Expr {
 			siblings, t.series.Times = append(siblings, e), append(t.series.Times, timeBound(e).High)
 		}
 	}
+	s.shared = s.shared || len(siblings) > 1
 	t.series.Values = make([]float64, len(siblings))
 	t.High = slices.Max(t.series.Times)
 	if t.Low > 0 {

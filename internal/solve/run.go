@@ -25,6 +25,18 @@ const WeightError = 16 * Ulp
 // Tiny bounds the absolute error that underflow causes in a result.
 const Tiny = 1e-310
 
+// Rare is the size below which a product may underflow, now or once its row is scaled.
+const Rare = 1e-300
+
+// Underflow bounds the absolute error that a solution gets from the product of a weight and a known value.
+// The product's error counts once for each visit to its row, and that weight leads out at most once.
+func Underflow(weight, value float64) float64 {
+	if value == 0 || weight*value >= Rare {
+		return 0
+	}
+	return 1e-15 * Rare / weight
+}
+
 // Rounding bounds the relative error of a sum of products of model weights with
 // non-negative values, divided by the sum of the weights.
 func Rounding(terms int) float64 { return float64(2*terms+6)*Ulp + 2*WeightError }
