@@ -102,6 +102,17 @@ func (b *block) addBand(runs []offset.Run, end uint32, weights []float64) {
 	b.bands = append(b.bands, band{first.Row, first.Col, own})
 }
 
+func (b *block) cost() int {
+	total := startCost + entryCost*len(b.entries) + startCost*(len(b.runs)+len(b.bands))
+	for _, r := range b.runs {
+		total += r.length
+	}
+	for _, d := range b.bands {
+		total += bandCost * len(d.weights)
+	}
+	return total
+}
+
 // scale multiplies all weights by a factor.
 func (b *block) scale(factor float64) {
 	for i := range b.entries {

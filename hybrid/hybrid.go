@@ -60,6 +60,14 @@ const (
 )
 
 func newMachine(ctx context.Context, system *mtbdd.System) (mtbdd.Machine[[]float64], error) {
+	c, err := build(ctx, system)
+	if err != nil {
+		return nil, err
+	}
+	return withLongDiagonals(ctx, c), nil
+}
+
+func build(ctx context.Context, system *mtbdd.System) (*machine, error) {
 	index, err := offset.NewIndex(system.Source, system.States)
 	if err != nil {
 		return nil, err
@@ -158,9 +166,13 @@ func (p *patch) Diagram(states dd.DD) dd.DD {
 // Save implements mtbdd.Machine.
 func (c *machine) Save(x []float64) mtbdd.Patch { return &patch{c.index, x} }
 
-// Restore implements mtbdd.Machine. Both indices have the states in the same order.
+// Restore implements mtbdd.Machine.
 func (c *machine) Restore(x []float64, from mtbdd.Patch, states dd.DD) {
-	p := from.(*patch)
+	p, ok := from.(*patch)
+	if !ok {
+		p = &patch{c.index, c.index.Vector(from.Diagram(states))}
+	}
+	// Both indices have the states in the same order.
 	source, word := p.index.Bits(states), 0
 	c.index.Each(states, func(i int) {
 		for source[word] == 0 {

@@ -130,22 +130,51 @@ func (c *machine) share(x []float64) {
 
 // Residual implements solve.Operator.
 func (c *machine) Residual(dst, x, rhs []float64, side float64) {
-	size := c.Like(x)
-	defer c.Free(size)
-	c.Zip(size, func(x, _ float64) float64 { return math.Abs(x) }, x, x)
-	widen := c.Widen(side)
+	// Where x has one sign, the size of a product is the product of the sizes.
+	var sizes []float64
+	if mixedSigns(x) {
+		sizes = c.Like(x)
+		defer c.Free(sizes)
+		kernel.For(c.n, kernel.Grain, func(lo, hi int) {
+			for i, value := range x[lo:hi] {
+				sizes[lo+i] = math.Abs(value)
+			}
+		})
+	}
+	relative, absolute := c.Slack()
 	c.eachCell(func(i int, scratch []float64) {
 		lo, hi := int(c.cuts[i]), int(c.cuts[i+1])
-		sums, totals := scratch[:hi-lo], scratch[hi-lo:][:hi-lo]
+		sums := scratch[:hi-lo]
 		for k := range c.layers {
-			c.rows(sums, k, i, x, nil, rhs)
-			c.rows(totals, k, i, size, nil, nil)
+			c.rows(sums, k, i, x, nil, nil)
+			totals := sums
+			if sizes != nil {
+				totals = scratch[hi-lo:][:hi-lo]
+				c.rows(totals, k, i, sizes, nil, nil)
+			}
 			dst, rhs, x := dst[k*c.n+lo:], rhs[k*c.n+lo:], x[lo:hi]
 			for j, sum := range sums {
-				dst[j] = widen(sum-x[j], totals[j]+math.Abs(rhs[j])+math.Abs(x[j]))
+				size := math.Abs(totals[j]) + math.Abs(rhs[j]) + math.Abs(x[j])
+				dst[j] = sum - x[j] + rhs[j] + side*(relative*size+absolute)
 			}
 		}
 	})
+}
+
+// mixedSigns reports whether x has both positive and negative entries.
+func mixedSigns(x []float64) bool {
+	const positive, negative = 1, 2
+	return kernel.Reduce(len(x), kernel.Grain, func(lo, hi int) (signs int) {
+		for _, value := range x[lo:hi] {
+			if value > 0 {
+				signs |= positive
+			}
+			if value < 0 {
+				signs |= negative
+			}
+		}
+		return signs
+	}, func(a, b int) int { return a | b }) == positive|negative
 }
 
 // eachRow visits the rows that cell i has, with their positions in vectors over states and over rows.

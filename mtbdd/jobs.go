@@ -193,7 +193,8 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 	uniform := s.continuous() && !job.Jumps
 	choices := g.Choices(job.Active)
 	system := g.system(job.Aim, g.universe, choices, !uniform)
-	system.Closed, system.Stepping, system.Uniform, system.Focus = true, true, uniform, job.Focus.And(g.universe)
+	system.Closed, system.Stepping, system.Uniform = true, true, uniform
+	system.Focus, system.Time = job.Focus.And(g.universe), job.Time
 	var rewards []dd.DD
 	if job.Rewards != nil {
 		rewards = system.rewards(*job.Rewards)

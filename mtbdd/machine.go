@@ -119,12 +119,14 @@ func (c *machine) Residual(dst, x, rhs *vector, side float64) {
 	scope := c.m.Scope()
 	defer scope.Close()
 	abs := func(f dd.DD) dd.DD { return f.Max(c.m.Zero().Minus(f)) }
+	relative, absolute := c.Slack()
+	widen := func(residual, size float64) float64 { return residual + side*(relative*size+absolute) }
 	value, size := x.parts[0], abs(x.parts[0])
 	for k, matrix := range c.matrices {
 		mask, given := c.layers[k], rhs.parts[k]
 		residual := value.Multiply(matrix, c.Source.Rows).Plus(given).Minus(value.Times(mask))
 		total := size.Multiply(matrix, c.Source.Rows).Plus(abs(given)).Plus(size.Times(mask))
-		replace(&dst.parts[k], c.zip(c.Widen(side), mask, residual, total))
+		replace(&dst.parts[k], c.zip(widen, mask, residual, total))
 	}
 }
 

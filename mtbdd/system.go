@@ -31,6 +31,7 @@ type System struct {
 	// Stepping says that the machine serves as a Stepper. A bare row then keeps its state's value.
 	Stepping bool
 	Focus    dd.DD
+	Time     float64 // for which it may run
 	// Uniform says that a chain's rows are all scaled by its UniformRate instead,
 	// and stay where they are with the probability that is left.
 	Uniform bool
@@ -57,11 +58,10 @@ func (s *System) Exits() []dd.DD {
 	return s.product(s.States.Not(), true)
 }
 
-// Widen moves a residual to one side, far enough to cover the rounding of a sum
-// whose terms have absolute values that add up to size.
-func (s *System) Widen(side float64) func(residual, size float64) float64 {
-	relative, absolute := solve.Rounding(s.Terms+2), float64(s.Terms+4)*math.SmallestNonzeroFloat64
-	return func(residual, size float64) float64 { return residual + side*(relative*size+absolute) }
+// Slack bounds the rounding of a residual by relative*size + absolute,
+// where size is the sum of the absolute values of its terms.
+func (s *System) Slack() (relative, absolute float64) {
+	return solve.Rounding(s.Terms + 2), float64(s.Terms+4) * math.SmallestNonzeroFloat64
 }
 
 // A Storage prepares a Machine with vectors W. The system's diagrams outlive the machine.
