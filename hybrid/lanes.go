@@ -28,7 +28,7 @@ func withLongDiagonals(ctx context.Context, c *machine) mtbdd.Machine[[]float64]
 	var other *machine
 	var r renaming
 	// A trial that runs out of work or of memory is lost. A cancellation shows again at the next step.
-	_ = m.Try(ctx, int64(c.n), func() {
+	_ = m.Try(ctx, int64(c.n)+20_000, func() {
 		if bits := countersLast(c.Source, c.System.States); !slices.IsSorted(bits) {
 			r = newRenaming(m, bits)
 			other, _ = build(ctx, r.system(c.System))

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/kernel"
 )
 
 // Guesser is an Operator that has a better way to guess than Iterate.
@@ -80,16 +81,42 @@ func sweeps[V any](run *Run, op Operator[V], x, rhs, scale V, count int) (float6
 			op.Zip(x, first, next, next)
 			continue
 		}
-		step := op.Like(x)
-		op.Zip(step, minus, next, x)
-		op.Zip(x, first, next, next)
-		change := op.Max(relative, step, scale)
-		diverged := op.Max(func(x, _ float64) float64 { return math.Abs(x) }, x, x) > math.MaxFloat64
-		op.Free(step)
+		change, diverged := advance(op, x, next, scale)
 		if diverged {
 			op.Zip(x, func(_, _ float64) float64 { return 0 }, x, x)
 			return 0, ErrStalled
 		}
 		return change, nil
 	}
+}
+
+// advance copies next to x, and returns the greatest change relative to scale, which may be x.
+func advance[V any](op Vectors[V], x, next, scale V) (change float64, diverged bool) {
+	if x, ok := any(x).([]float64); ok {
+		change = advanceArrays(x, asArray(next), asArray(scale))
+		return change, math.IsNaN(change)
+	}
+	step := op.Like(x)
+	defer op.Free(step)
+	op.Zip(step, minus, next, x)
+	op.Zip(x, first, next, next)
+	return op.Max(relative, step, scale), !finite(op.Max(func(x, _ float64) float64 { return math.Abs(x) }, x, x))
+}
+
+// advanceArrays does that in one pass, which costs less than a sweep. It returns NaN if next has diverged.
+func advanceArrays(x, next, scale []float64) float64 {
+	return kernel.Reduce(len(x), kernel.Grain, func(lo, hi int) (change float64) {
+		x, scale := x[lo:hi], scale[lo:hi]
+		for i, value := range next[lo:hi] {
+			step := value - x[i]
+			x[i] = value
+			if !finite(value) {
+				return math.NaN()
+			}
+			if math.Abs(step) > change*(math.Abs(scale[i])+floor) {
+				change = relative(step, scale[i])
+			}
+		}
+		return change
+	}, func(a, b float64) float64 { return max(a, b) })
 }
