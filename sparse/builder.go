@@ -103,6 +103,9 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	offsets := make([]size, (n+grain-1)/grain+1)
 	kernel.For(n, grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
+			if i%warmBatch == 0 {
+				warm(b.Matrix, members[starts[i]:], b.local)
+			}
 			b.measure(&offsets[lo/grain+1], uint32(i), group(i))
 		}
 	})
@@ -124,6 +127,9 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	kernel.For(n, grain, func(lo, hi int) {
 		at := offsets[lo/grain]
 		for i := lo; i < hi; i++ {
+			if i%warmBatch == 0 {
+				warm(b.Matrix, members[starts[i]:], b.local)
+			}
 			b.fill(sys, &at, uint32(i), group(i))
 		}
 	})

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -40,85 +41,155 @@ func (c Components) Labels(states int) []uint32 {
 	return labels
 }
 
-// Components decomposes the graph that some rows span on their owners,
-// by Pearce's variant of Tarjan's algorithm, without recursion.
-// The result is shared with later calls; reordering the states of one component does no harm.
+// Components decomposes the graph that some rows span on their owners. The result is
+// shared with later calls; reordering the states of one component does no harm.
 func (g *Graph) Components(by Bits) Components {
-	if g.decomposed == nil || !slices.Equal(by, g.decomposed) {
-		g.decomposed, g.components = slices.Clone(by), g.decompose(by)
+	if g.decomposed != nil && slices.Equal(by, g.decomposed) {
+		return g.components
 	}
-	return g.components
+	nodes := g.Owners(by)
+	t := g.newTarjan(by, nodes)
+	defer pages.Discard(t.nodes)
+	switch {
+	case g.decomposed != nil && g.IsEmpty(g.Without(by, g.decomposed)):
+		// Fewer rows can only split components, and keep their order.
+		for members := range g.components.All() {
+			for _, s := range members {
+				if len(members) > 1 {
+					t.search(s)
+				} else if nodes.Has(s) {
+					t.nodes[s].rank, t.states[t.done] = finished, s
+					t.lasts.Add(uint32(t.done))
+					t.done++
+				}
+			}
+		}
+	case g.leadsUp():
+		for s := g.States() - 1; s >= 0; s-- {
+			t.search(uint32(s))
+		}
+	default:
+		for s := range nodes.All() {
+			t.search(s)
+		}
+	}
+	// A small part is not worth forgetting the whole for.
+	if 8*len(t.states) >= len(g.components.states) {
+		g.decomposed, g.components = slices.Clone(by), t.Components
+	}
+	return t.Components
 }
 
-func (g *Graph) decompose(by Bits) Components {
-	const finished = math.MaxUint32
-	nodes := g.Owners(by)
-	// rank is 0 before a state's visit, then the least visit number that it is known to reach.
-	rank := pages.Make[uint32](g.States())
-	defer pages.Discard(rank)
-	for s := range g.Diff(g.Universe(), nodes).All() {
-		rank[s] = finished
+// leadsUp reports whether most entries lead to later states. A search that starts at the
+// end to which they lead finds most successors finished, and so moves through memory in order.
+func (g *Graph) leadsUp() bool {
+	balance := 0
+	for s := uint32(0); int(s) < g.States(); s += uint32(g.States()/orderSamples + 1) {
+		for _, t := range g.Cols[g.firstEntry(s):g.firstEntry(s+1)] {
+			balance += cmp.Compare(t, s)
+		}
 	}
-	type frame struct{ state, row, entry, visit uint32 }
-	var path []frame
-	count := nodes.Count()
-	// Finished components fill states from the front; those still open wait at its back.
-	states, lasts := pages.Make[uint32](count), NewBits(count)
-	done, waiting, visits := 0, count, uint32(0)
+	return balance > 0
+}
 
-	enter := func(s uint32) frame {
-		visits++
-		rank[s] = visits
-		row, _ := g.RowsOf(s)
-		return frame{s, row, g.Rows[row], visits}
+const finished = math.MaxUint32
+
+// tarjan is Pearce's variant of Tarjan's algorithm, without recursion. A search waits for memory at
+// each step, so all that it needs of a state lies in one place.
+type tarjan struct {
+	// Finished components fill states from the front; those still open wait at its back.
+	Components
+	done, waiting int
+
+	nodes  []node // state s has the successors succs[nodes[s].start:nodes[s+1].start]
+	succs  []uint32
+	visits uint32
+	path   []frame
+}
+
+type node struct {
+	rank  uint32 // 0 before the state's visit, then the least visit that it is known to reach
+	start uint32
+}
+
+type frame struct{ state, next, visit uint32 }
+
+func (g *Graph) newTarjan(by, owners Bits) *tarjan {
+	count, n := owners.Count(), g.States()
+	t := &tarjan{nodes: pages.Make[node](n + 1), succs: g.Cols, waiting: count}
+	t.states, t.lasts = pages.Make[uint32](count), NewBits(count)
+	whole := g.Matrix.Choices == nil || slices.Equal(by, g.Choices(owners))
+	if !whole {
+		t.succs = pages.Make[uint32](len(g.Cols))[:0]
 	}
-	for root := range nodes.All() {
-		if rank[root] != 0 {
+	for s := range uint32(n + 1) {
+		t.nodes[s].start = uint32(len(t.succs))
+		if whole {
+			t.nodes[s].start = g.firstEntry(s)
+		}
+		if int(s) == n || !owners.Has(s) {
+			t.nodes[s].rank = finished
+		} else if !whole {
+			for r, end := g.RowsOf(s); r < end; r++ {
+				if by.Has(r) {
+					t.succs = append(t.succs, g.Successors(r)...)
+				}
+			}
+		}
+	}
+	return t
+}
+
+// search finishes all components that a state reaches.
+func (t *tarjan) search(root uint32) {
+	nodes := t.nodes
+	if nodes[root].rank != 0 {
+		return
+	}
+	enter := func(s uint32) frame {
+		t.visits++
+		nodes[s].rank = t.visits
+		return frame{s, nodes[s].start, t.visits}
+	}
+	for f := enter(root); ; {
+		own := &nodes[f.state]
+		if f.next < nodes[f.state+1].start {
+			successor := t.succs[f.next]
+			if rank := nodes[successor].rank; rank == 0 {
+				t.path = append(t.path, f)
+				f = enter(successor)
+			} else {
+				own.rank = min(own.rank, rank)
+				f.next++
+			}
 			continue
 		}
-		f := enter(root)
-	search:
-		for {
-			least := rank[f.state]
-			for _, end := g.RowsOf(f.state); f.row < end; f.row++ {
-				stop := g.Rows[f.row+1]
-				if !by.Has(f.row) {
-					f.entry = stop
-				}
-				for ; f.entry < stop; f.entry++ {
-					t := g.Cols[f.entry]
-					if rank[t] == 0 {
-						rank[f.state] = least
-						path = append(path, f)
-						f = enter(t)
-						continue search
-					}
-					least = min(least, rank[t])
-				}
-			}
 
-			rank[f.state] = least
-			waiting--
-			states[waiting] = f.state
-			if least == f.visit {
-				end := waiting + 1
-				for end < count && rank[states[end]] >= least {
-					end++
-				}
-				members := states[waiting:end]
-				for i, j := 0, len(members)-1; i <= j; i, j = i+1, j-1 {
-					members[i], members[j] = members[j], members[i]
-					rank[members[i]], rank[members[j]] = finished, finished
-				}
-				done += copy(states[done:], members)
-				lasts.Add(uint32(done - 1))
-				waiting = end
-			}
-			if len(path) == 0 {
-				break
-			}
-			f, path = path[len(path)-1], path[:len(path)-1]
+		t.waiting--
+		t.states[t.waiting] = f.state
+		if own.rank == f.visit {
+			t.finish(f.visit)
 		}
+		if len(t.path) == 0 {
+			return
+		}
+		f, t.path = t.path[len(t.path)-1], t.path[:len(t.path)-1]
 	}
-	return Components{states, lasts}
+}
+
+// finish makes a component of the waiting states that reach nothing before a visit.
+func (t *tarjan) finish(visit uint32) {
+	end := t.waiting
+	for ; end < len(t.states) && t.nodes[t.states[end]].rank >= visit; end++ {
+		t.nodes[t.states[end]].rank = finished
+	}
+	if members := t.states[t.waiting:end]; len(members) == 1 {
+		t.states[t.done] = members[0]
+	} else {
+		slices.Reverse(members)
+		copy(t.states[t.done:], members)
+	}
+	t.done += end - t.waiting
+	t.lasts.Add(uint32(t.done - 1))
+	t.waiting = end
 }

@@ -28,7 +28,10 @@ func (e *Engine) cone(run *solve.Run, job evolution) (solve.Accuracy, error) {
 	unseen := e.Diff(job.Active, job.Focus)
 	for start := 0; start < len(members); {
 		end := len(members)
-		for _, s := range members[start:end] {
+		for i, s := range members[start:end] {
+			if i%warmBatch == 0 {
+				warm(e.Matrix, members[start+i:], job.X)
+			}
 			for _, t := range e.Cols[e.firstEntry(s):e.firstEntry(s+1)] {
 				if unseen.Has(t) {
 					unseen.Remove(t)

@@ -116,7 +116,11 @@ func (g *Graph) Search(to, by Bits, admit func(state, row uint32) bool) Bits {
 	g.transpose(by)
 	found := slices.Clone(to)
 	queue := slices.AppendSeq(make([]uint32, 0, g.States()), to.All())
-	for i := 0; i < len(queue); i++ {
+	for i, warmed := 0, 0; i < len(queue); i++ {
+		if i == warmed {
+			warmed = min(i+warmBatch, len(queue))
+			g.warmPreds(queue[i:warmed])
+		}
 		t := queue[i]
 		for _, r := range g.preds[g.predStarts[t]:g.predStarts[t+1]] {
 			if s := g.owner(r); !found.Has(s) && by.Has(r) && admit(s, r) {

@@ -9,7 +9,10 @@ type relay struct{ state, target uint32 }
 func (b *builder) bypass(members []uint32) (kept []uint32, relays []relay) {
 	kept = make([]uint32, 0, len(members))
 	// Meanwhile, local holds the target of each state seen, which is itself unless it is a relay.
-	for _, s := range members {
+	for i, s := range members {
+		if i%warmBatch == 0 {
+			warm(b.Matrix, members[i:], b.local)
+		}
 		if target := b.target(s); target != outside {
 			b.local[s], relays = target, append(relays, relay{s, target})
 		} else {

@@ -36,12 +36,17 @@ func (e *Engine) Solve(run *solve.Run, job solve.Equations[Bits, []float64]) (so
 	}
 
 	var worst, abs float64
-	steps := 0
+	position, warmed := 0, 0
 	for members := range components.All() {
-		if len(members) == 1 {
-			if steps++; steps%(1<<16) == 0 && run.Context.Err() != nil {
+		if position >= warmed {
+			if run.Context.Err() != nil {
 				return solve.Unproved, context.Cause(run.Context)
 			}
+			warm(e.Matrix, components.states[position:], job.X)
+			warm(e.Matrix, components.states[position:], q.errs)
+			warmed = position + warmBatch
+		}
+		if position += len(members); len(members) == 1 {
 			worst = max(worst, q.single(members[0]))
 			continue
 		}
