@@ -28,6 +28,7 @@ func at[T any](base *T, i uint32) T {
 // rhs + scale * (row . x). If dst is x, later states see the new values.
 func (p *product) apply(dst, x []float64, lo, hi uint32) {
 	switch {
+	case p.applyQuickly(dst, x, lo, hi):
 	case p.Codes == nil:
 		p.applyUncoded(dst, x, lo, hi)
 	case p.Choices == nil:

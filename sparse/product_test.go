@@ -1,6 +1,8 @@
 package sparse
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,6 +15,39 @@ import (
 	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/symbolic/symbolictest"
 )
+
+func TestSweepKernelsAgree(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	vector := func(n int) []float64 {
+		x := make([]float64, n)
+		for i := range x {
+			x[i] = random.NormFloat64()
+		}
+		return x
+	}
+	for round := range 24 {
+		sys := symbolictest.Build(t, symbolictest.Random(random, []string{"ctmc", "mdp"}[round%2]), dd.Options{})
+		index, err := offset.NewIndex(sys, sys.Reach)
+		require.NoError(t, err)
+		m, err := Extract(t.Context(), sys, index, sys.Reach)
+		require.NoError(t, err)
+		p := product{Matrix: m, aim: []graph.Aim{graph.Min, graph.Max}[round/2%2], scales: vector(len(m.Rows) - 1)}
+		if round%3 > 0 {
+			p.rhs = vector(len(p.scales))
+		}
+		portable := p.applyChain
+		if m.Choices != nil {
+			portable = p.applyChoices
+		}
+		want := vector(m.States())
+		got, twin, lo, hi := slices.Clone(want), slices.Clone(want), uint32(len(want)/4), uint32(len(want))
+		p.applyUncoded(want, want, lo, hi)
+		p.apply(got, got, lo, hi)
+		portable(twin, twin, lo, hi)
+		require.InEpsilonSlice(t, want, got, 1e-9)
+		require.InEpsilonSlice(t, want, twin, 1e-9)
+	}
+}
 
 // BenchmarkSweepBandwidth counts each byte of the matrix and of the vectors once.
 func BenchmarkSweepBandwidth(b *testing.B) {
