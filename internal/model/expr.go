@@ -60,6 +60,7 @@ const (
 
 	OpInit     // the label "init"
 	OpDeadlock // the label "deadlock"
+	OpListed   // a label of an imported model, whose index is in Var
 	OpProb     // Query; Args[0] is a path formula
 	OpReward   // Query; Args[0] is a path formula or a reward objective
 	OpSteady   // Query; Args[0] is a state formula
