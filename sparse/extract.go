@@ -6,7 +6,6 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/kernel"
-	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/symbolic"
@@ -54,7 +53,7 @@ func extract(ctx context.Context, sys *symbolic.System, index *offset.Index, opt
 	} else {
 		x.Weights = pages.Make[float64](int(total))
 	}
-	if sys.Model.Kind == model.MDP {
+	if sys.Model.Kind.Nondeterministic() {
 		x.Choices = pages.Make[uint32](index.Len() + 1)
 	}
 

@@ -29,6 +29,7 @@ type Checker struct {
 	sys     *symbolic.System
 	stats   Stats
 	sweep   sweep
+	listing listing
 	exact   *exactModel // nil unless Options.Exact
 	twin    *Checker    // the same model in exact arithmetic; nil until needed
 }

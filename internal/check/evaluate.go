@@ -40,6 +40,8 @@ func (ev *evaluation) evaluate(e *model.Expr, where dd.DD) (dd.DD, error) {
 	switch e.Op {
 	case model.OpInit:
 		return where.And(ev.sys.Init), nil
+	case model.OpListed:
+		return ev.importedLabel(e.Var, where), nil
 	case model.OpDeadlock:
 		return where.And(ev.sys.Deadlocks), nil
 	case model.OpProb, model.OpReward, model.OpSteady:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/exact"
@@ -32,6 +33,10 @@ func buildExact(ctx context.Context, m *model.Model, options Options, limits exa
 	if err != nil {
 		return nil, err
 	}
+	return newExact(ctx, space, options, limits)
+}
+
+func newExact(ctx context.Context, space *exact.Space, options Options, limits exact.Limits) (*Checker, error) {
 	// What is left to the other engines is graph analysis.
 	options.Engine, options.Bisimulation = AutoEngine, Never
 	c, err := New(ctx, space.System, options)
@@ -45,7 +50,7 @@ func buildExact(ctx context.Context, m *model.Model, options Options, limits exa
 // exactTwin returns a Checker and a property with rational semantics, or the reason why there are none.
 // The twin serves later properties too, and is closed with c.
 func (c *Checker) exactTwin(ctx context.Context, p *model.Property) (*Checker, *model.Property, error) {
-	if p.Exact == nil || c.sys.Model.File == nil && c.sys.Model.Events == nil {
+	if p.Exact == nil || c.sys.Model.File == nil && c.sys.Model.Events == nil && c.listing.imported == nil {
 		return nil, nil, errors.New("the model has no exact form")
 	}
 	limits := exact.Limits{Bytes: min(twinBytes, c.options.MaxMemory/2), Work: twinWork}
@@ -59,7 +64,7 @@ func (c *Checker) exactTwin(ctx context.Context, p *model.Property) (*Checker, *
 	defer c.options.Log.Phase("exact exploration")()
 	options := c.options
 	options.Exact, options.Log, options.DD = true, silent{}, dd.Options{}
-	if c.twin, err = buildExact(ctx, m, options, limits); err == nil {
+	if c.twin, err = c.buildTwin(ctx, m, options, limits); err == nil {
 		c.twin.options.Log = c.options.Log
 	}
 	return c.twin, p, err
@@ -67,6 +72,10 @@ func (c *Checker) exactTwin(ctx context.Context, p *model.Property) (*Checker, *
 
 // rewards evaluates a reward structure.
 func (c *Checker) rewards(structure *model.Rewards) (state dd.DD, perMove []dd.DD, err error) {
+	if c.listing.imported != nil && slices.Contains(c.sys.Model.Rewards, structure) {
+		state, perMove = c.importedRewards(structure)
+		return state, perMove, nil
+	}
 	if c.exact != nil {
 		return c.exact.Rewards(structure)
 	}

@@ -65,22 +65,7 @@ func (ev *evaluation) numbers(e *model.Expr, where dd.DD) (dd.DD, error) {
 // pose turns an operator into a request, and answers it: with numbers
 // or, if qualitative, with the set of states whose value is not zero.
 func (ev *evaluation) pose(e *model.Expr, where dd.DD, qualitative bool) (dd.DD, error) {
-	r := &request{sys: ev.sys, source: e, focus: where, qualitative: qualitative, ceiling: 1}
-	r.Aim = [...]graph.Aim{model.Minimum: graph.Min, model.Maximum: graph.Max}[e.Query.Optimum]
-	r.Continuous = ev.sys.Model.Kind == model.CTMC
-	r.Safe, r.Goal, r.High = ev.sys.Reach, ev.sys.Manager.Zero(), math.Inf(1)
-
-	var simple bool
-	var err error
-	switch e.Op {
-	case model.OpSteady:
-		r.Kind, simple = quantity.LongRun, true
-		r.rewards, err = ev.holds(e.Args[0])
-	case model.OpProb:
-		simple, err = ev.posePath(r, e.Args[0])
-	default:
-		simple, err = ev.poseReward(r, e.Args[0], e.Query.Rewards)
-	}
+	r, simple, err := ev.request(e, where, qualitative)
 	switch {
 	case err != nil:
 		return where, err
@@ -90,6 +75,25 @@ func (ev *evaluation) pose(e *model.Expr, where dd.DD, qualitative bool) (dd.DD,
 		return ev.fair(r)
 	}
 	return ev.measure(r)
+}
+
+// request reads an operator. If it is not simple, its path formula is still to be read.
+func (ev *evaluation) request(e *model.Expr, where dd.DD, qualitative bool) (r *request, simple bool, err error) {
+	r = &request{sys: ev.sys, source: e, focus: where, qualitative: qualitative, ceiling: 1}
+	r.Aim = [...]graph.Aim{model.Minimum: graph.Min, model.Maximum: graph.Max}[e.Query.Optimum]
+	r.Continuous = ev.sys.Model.Kind == model.CTMC
+	r.Safe, r.Goal, r.High = ev.sys.Reach, ev.sys.Manager.Zero(), math.Inf(1)
+
+	switch e.Op {
+	case model.OpSteady:
+		r.Kind, simple = quantity.LongRun, true
+		r.rewards, err = ev.holds(e.Args[0])
+	case model.OpProb:
+		simple, err = ev.posePath(r, e.Args[0])
+	default:
+		simple, err = ev.poseReward(r, e.Args[0], e.Query.Rewards)
+	}
+	return r, simple, err
 }
 
 // posePath fills a request in for a path formula with one temporal operator. It reports false for any other.

@@ -55,7 +55,7 @@ const (
 // An error from a hook is logged, and fails the run.
 type hooks struct {
 	// readModel replaces the reading of a model file. The first file is then the properties.
-	readModel func(log *logger) (*syntax.ModelFile, error)
+	readModel func(ctx context.Context, log *logger) (*syntax.ModelFile, error)
 	// resolve replaces model.Resolve.
 	resolve func(file *syntax.ModelFile, settings model.Settings) (*model.Model, error)
 	// build replaces check.Build.

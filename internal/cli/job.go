@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,10 +33,10 @@ type question struct {
 }
 
 // loadJob reads and describes the input files.
-func loadJob(c *config, log *logger) (*job, error) {
+func loadJob(ctx context.Context, c *config, log *logger) (*job, error) {
 	defer log.Phase("read")()
 	j := &job{config: c}
-	files, err := j.readModel(log)
+	files, err := j.readModel(ctx, log)
 	if err != nil {
 		return nil, err
 	}
@@ -52,10 +53,10 @@ func loadJob(c *config, log *logger) (*job, error) {
 }
 
 // readModel returns the files that remain.
-func (j *job) readModel(log *logger) (rest []string, err error) {
+func (j *job) readModel(ctx context.Context, log *logger) (rest []string, err error) {
 	c := j.config
 	if c.readModel != nil {
-		j.model, err = c.readModel(log)
+		j.model, err = c.readModel(ctx, log)
 		return c.files, err
 	}
 	if len(c.files) == 0 {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -151,7 +152,7 @@ func (f *pinpointFlags) problem(files []string, out pinpointPrinter) (p pinpoint
 	if ranging := grid.Ranging(); len(ranging) > 0 {
 		return p, fmt.Errorf("--const: %s must have one value, not a range", ranging[0])
 	}
-	j, err := loadJob(c, &logger{out: io.Discard, phases: new(phaseTimes)})
+	j, err := loadJob(context.Background(), c, &logger{out: io.Discard, phases: new(phaseTimes)})
 	if err != nil {
 		return p, err
 	}

@@ -148,7 +148,7 @@ func gather(ctx context.Context, c *config, log *logger, results *resultSet) err
 	if err != nil {
 		return err
 	}
-	j, err := loadJob(c, log)
+	j, err := loadJob(ctx, c, log)
 	if err != nil {
 		return err
 	}

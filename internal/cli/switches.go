@@ -24,6 +24,8 @@ func switchGroups(c *config) []switchGroup {
 		ddSwitches(c),
 		simulationSwitches(c),
 		timedSwitches(),
+		importSwitches(c),
+		exportSwitches(c),
 		runSwitches(c),
 		idleSwitches(),
 	}

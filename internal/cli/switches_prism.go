@@ -25,13 +25,7 @@ func idleSwitches() switchGroup {
 // refused rather than ignored. Each row is a feature followed by its switches.
 var missingFeatures = [][2]string{
 	{"rules for a variance of zero, which the intervals of -sim do not need", "simmanual simvar simmaxrwd"},
-	{"distributions", "steadystate ss transient tr exportsteadystate exportss exporttransient exporttr importinitdist"},
-	{"import of explicit models", "importmodel importtrans importstates importlabels importstaterewards importtransrewards"},
-	{"this export", `exportmodel exporttrans exportstaterewards exporttransrewards exportrewards exportstates
-		exportlabels exportproplabels exportmatlab exportrows exporttransdot exporttransdotstates exportsccs
-		exportbsccs exportmecs exportprism exportprismconst exportvector exporttarget exportmodelprecision noexportheaders
-		exportmrmc exportunordered unordered exportmodeldotview exportiterations exportdigital`},
-	{"export of strategies", "exportstrat exportadv exportadvmdp"},
+	{"this export", "exportmrmc exportmodeldotview exportiterations exportdigital"},
 	{"export of automata and products", "exportpropaut exportprodtrans exportprodstates exportprodvector"},
 	{"external LTL translators", "ltl2datool ltl2dasyntax"},
 	{"abstraction refinement for timed automata", "aroptions"},

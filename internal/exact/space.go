@@ -42,15 +42,30 @@ func Build(ctx context.Context, m *model.Model, options symbolic.Options, limits
 	if err := b.run(ctx, limits.Bytes, options.Progress); err != nil {
 		return nil, err
 	}
+	return s.complete(ctx, m, b.Explicit, options)
+}
+
+// FromRows is Build for a model that is given state by state. rational says what
+// the weights stand for; they are overwritten. No successor may repeat within a row.
+func FromRows(ctx context.Context, m *model.Model, x symbolic.Explicit, rational func(float64) *big.Rat, options symbolic.Options) (*Space, error) {
+	s := &Space{names: newNames(), explorer: explore.NewExact(m, explore.Options{})}
+	for i, weight := range x.Rows.Weights {
+		x.Rows.Weights[i] = s.names.of(rational(weight))
+	}
+	return s.complete(ctx, m, x, options)
+}
+
+// complete turns rows of names into diagrams.
+func (s *Space) complete(ctx context.Context, m *model.Model, x symbolic.Explicit, options symbolic.Options) (*Space, error) {
 	var err error
-	if s.System, err = symbolic.FromRows(ctx, bounded(m, b.States), b.Explicit, options); err != nil {
+	if s.System, err = symbolic.FromRows(ctx, bounded(m, x.States), x, options); err != nil {
 		return nil, err
 	}
 	if s.index, err = offset.NewIndex(s.System, s.System.Reach); err != nil {
 		return nil, errors.Join(err, s.System.Close())
 	}
-	s.states = make([]model.State, len(b.States))
-	for _, state := range b.States {
+	s.states = make([]model.State, len(x.States))
+	for _, state := range x.States {
 		i, _ := s.index.Number(s.System.Encode(state))
 		s.states[i] = state
 	}
