@@ -4,7 +4,6 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/sparse"
 )
@@ -48,44 +47,68 @@ func (e *Engine) Average(run *solve.Run, job solve.Averages[sparse.Bits, []*Numb
 	return solve.Accuracy{}, nil
 }
 
+// longRun is a gain with a bias, over one denominator.
+type longRun struct {
+	gain *big.Int
+	bias vector
+}
+
+// constants returns what each row earns beyond the gain for its time.
+func (l longRun) constants(c *calculator, rewards, times []*big.Int) constants {
+	var due big.Int
+	return func(z *big.Int, row uint32) {
+		z.Sub(c.mul(z, rewards[row], l.bias.den), c.mul(&due, times[row], l.gain))
+	}
+}
+
 // gain returns the best long-run reward of an end component, whose rows take the given times.
-//
-// Each policy leads to one home state from everywhere. Its gain is the reward between two visits there
-// over the time between them, and its bias is the reward until home less the gain for that time.
 func (s *system) gain(times []*big.Int) (*Number, error) {
-	policy, rewards := s.greedy(nil), s.common(s.rhs)
+	rewards := s.common(s.rhs)
+	result := func(l longRun, err error) (*Number, error) {
+		if err != nil {
+			return nil, err
+		}
+		s.add(unit, &Number{num: l.gain, den: l.bias.den})
+		return s.over(rewards.den), nil
+	}
+	if blocks := s.blocks(times); blocks != nil {
+		q, _, rows := s.quotient(blocks, true)
+		l, err := q.bestCycle(pick(rewards.nums, rows), pick(times, rows))
+		if err != nil || s.optimal(pick(l.bias.nums, blocks), l.constants(s.calculator, rewards.nums, times)) {
+			return result(l, err)
+		}
+	}
+	return result(s.bestCycle(rewards.nums, times))
+}
+
+// bestCycle is policy iteration for the long run. Each policy leads to one home state from everywhere.
+// Its gain is the reward between two visits there over the time between them, and its
+// bias is the reward until home less the gain for that time.
+func (s *system) bestCycle(rewards, times []*big.Int) (longRun, error) {
+	policy := s.greedy(nil)
 	home, _ := s.recurrent(policy, s.Universe())
 	for {
 		homing := sparse.NewBits(len(policy))
 		homing.Add(home)
-		if s.aim != graph.Chain {
-			s.steer(policy, s.Backward(homing, s.chosen(policy)))
-		}
+		s.steer(policy, s.Backward(homing, s.chosen(policy)))
 		cycle := s.freeze(policy).until(home)
-		reward, err := cycle.solve(pick(rewards.nums, policy), nil)
+		reward, err := cycle.lift(pick(rewards, policy))
 		if err != nil {
-			return nil, err
+			return longRun{}, err
 		}
-		time, err := cycle.solve(pick(times, policy), nil)
+		time, err := cycle.lift(pick(times, policy))
 		if err != nil {
-			return nil, err
+			return longRun{}, err
 		}
 		earned, spent := reward.nums[home], time.nums[home]
-		num, den := s.mul(new(big.Int), earned, time.den), s.mul(new(big.Int), spent, reward.den)
-		switched := sparse.NewBits(len(policy))
-		if s.aim != graph.Chain {
-			bias := make([]*big.Int, len(policy)) // over den
-			for state := range bias {
-				bias[state] = s.mul(new(big.Int), reward.nums[state], spent)
-				bias[state].Sub(bias[state], s.mul(new(big.Int), earned, time.nums[state]))
-			}
-			switched = s.improve(policy, bias, func(z *big.Int, row uint32) {
-				z.Sub(s.mul(z, rewards.nums[row], den), s.mul(new(big.Int), times[row], num))
-			})
+		l := longRun{s.mul(new(big.Int), earned, time.den), vector{reward.nums, s.mul(new(big.Int), spent, reward.den)}}
+		for state, num := range l.bias.nums {
+			num = s.mul(new(big.Int), num, spent)
+			l.bias.nums[state] = num.Sub(num, s.mul(&s.a, earned, time.nums[state]))
 		}
+		switched := s.improve(policy, l.bias.nums, l.constants(s.calculator, rewards, times))
 		if s.IsEmpty(switched) {
-			s.add(unit, &Number{num: num, den: den})
-			return s.over(rewards.den), nil
+			return l, nil
 		}
 		// A closed class with a switch has a better gain. If there is none, only the bias improves.
 		if state, ok := s.recurrent(policy, switched); ok {

@@ -35,9 +35,35 @@ func (s *system) endRow(leaving *big.Int, rhs *Number, exits bool) {
 
 func (s *system) endState() { s.Matrix.Choices = append(s.Matrix.Choices, uint32(len(s.leaving))) }
 
+// solve returns the solution. approximate gives the value of a state in floating point; it is costly at first.
+func (s *system) solve(approximate func(state uint32) float64) (vector, error) {
+	if blocks := s.blocks(s.leaving); blocks != nil {
+		q, states, _ := s.quotient(blocks, false)
+		x, err := q.optimise(func(block uint32) float64 { return approximate(states[block]) })
+		if err != nil {
+			return x, err
+		}
+		x.nums = pick(x.nums, blocks)
+		rhs, scaled := s.common(s.rhs), make([]*big.Int, len(blocks))
+		for state, num := range x.nums {
+			scaled[state] = s.mul(new(big.Int), num, rhs.den)
+		}
+		if s.optimal(scaled, func(z *big.Int, row uint32) { s.mul(z, rhs.nums[row], x.den) }) {
+			return x, nil
+		}
+	}
+	return s.optimise(approximate)
+}
+
 // optimise returns the solution by policy iteration. It starts from a policy that
-// leaves the system, and strict improvements keep it so. hints, if not nil, approximates the solution.
-func (s *system) optimise(hints []float64) (vector, error) {
+// leaves the system, and strict improvements keep it so.
+func (s *system) optimise(approximate func(state uint32) float64) (vector, error) {
+	var hints []float64
+	if s.States() >= hintedStates {
+		for state := range uint32(s.States()) {
+			hints = append(hints, approximate(state))
+		}
+	}
 	policy := s.greedy(hints)
 	s.leave(policy)
 	rhs := s.common(s.rhs)
@@ -122,9 +148,38 @@ func (s *system) chosen(policy []uint32) sparse.Bits {
 	return rows
 }
 
-// improve switches to the rows that are strictly better than the policy, whose values are x, and returns
-// their states. constant gives the right-hand side of a row, over the same denominator as x.
-func (s *system) improve(policy []uint32, x []*big.Int, constant func(z *big.Int, row uint32)) sparse.Bits {
+// constants sets z to the right-hand side of a row, over the same denominator as the values that it goes with.
+type constants func(z *big.Int, row uint32)
+
+// residual sets z to how much more a row proposes than its state has, in proportion to its weights.
+func (s *system) residual(z *big.Int, state int, row uint32, x []*big.Int, constant constants) {
+	constant(z, row)
+	z.Sub(z, s.mul(&s.a, s.leaving[row], x[state]))
+	for i := s.Rows[row]; i < s.Rows[row+1]; i++ {
+		z.Add(z, s.mul(&s.a, s.weights[i], x[s.Cols[i]]))
+	}
+}
+
+// optimal reports whether each state has a row that proposes its value in x, and none that is better.
+func (s *system) optimal(x []*big.Int, constant constants) bool {
+	var gain big.Int
+	for state := range x {
+		met := false
+		for r, end := s.RowsOf(uint32(state)); r < end; r++ {
+			if s.residual(&gain, state, r, x, constant); improves(s.aim, gain.Sign()) {
+				return false
+			}
+			met = met || gain.Sign() == 0
+		}
+		if !met {
+			return false
+		}
+	}
+	return true
+}
+
+// improve switches to the rows that are strictly better than the policy, whose values are x, and returns their states.
+func (s *system) improve(policy []uint32, x []*big.Int, constant constants) sparse.Bits {
 	switched := sparse.NewBits(len(policy))
 	var gain, best, a, b big.Int
 	for state, current := range policy {
@@ -133,11 +188,7 @@ func (s *system) improve(policy []uint32, x []*big.Int, constant func(z *big.Int
 			if r == current {
 				continue
 			}
-			constant(&gain, r)
-			gain.Sub(&gain, s.mul(&a, s.leaving[r], x[state]))
-			for i := s.Rows[r]; i < s.Rows[r+1]; i++ {
-				gain.Add(&gain, s.mul(&a, s.weights[i], x[s.Cols[i]]))
-			}
+			s.residual(&gain, state, r, x, constant)
 			if improves(s.aim, gain.Sign()) && (best.Sign() == 0 ||
 				improves(s.aim, s.mul(&a, &gain, s.leaving[policy[state]]).Cmp(s.mul(&b, &best, s.leaving[r])))) {
 				policy[state] = r

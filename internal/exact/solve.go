@@ -71,14 +71,7 @@ func (q *equations) component(members []uint32) error {
 	for _, group := range groups {
 		q.addState(sys, group)
 	}
-	var hints []float64
-	if len(groups) >= hintedStates {
-		floats := q.approximate()
-		for _, group := range groups {
-			hints = append(hints, floats[group[0]])
-		}
-	}
-	solution, err := sys.optimise(hints)
+	solution, err := sys.solve(func(state uint32) float64 { return q.approximate()[groups[state][0]] })
 	if err != nil {
 		return err
 	}
