@@ -74,9 +74,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	commands := subcommands()
 	isCommand := func(c *cobra.Command) bool { return c.Name() == args[0] || c.HasAlias(args[0]) }
+	protect := guard // a check of a model stops its own work, and then exports what it has
 	// Only the first word can name a command: in "refract -prop test m.pm" it is a property.
 	if len(args) > 0 && (slices.ContainsFunc(commands, isCommand) || slices.Contains(builtinCommands, args[0])) {
 		root.AddCommand(commands...)
+		protect = func(work func() error) error { return abandonIfStopped(ctx, work) }
 		if command, _, err := root.Find(args); err == nil && command != root {
 			args = doubleDashes(command, args)
 		}
@@ -85,7 +87,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.SetArgs(append([]string{}, args...)) // never nil, for which cobra reads os.Args
 
-	err := guard(func() error { return root.ExecuteContext(ctx) })
+	err := protect(func() error { return root.ExecuteContext(ctx) })
 	if err == nil {
 		return 0
 	}

@@ -16,9 +16,6 @@ import (
 	"github.com/refract-mc/refract/internal/slurm"
 )
 
-// stopGrace is how long work may take to notice that it must stop, before it is left behind.
-const stopGrace = 800 * time.Millisecond
-
 // run carries out what the root command's switches ask for.
 func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
 	if err := c.prepareFiles(); err != nil {
@@ -103,20 +100,8 @@ func runLogged(ctx context.Context, c *config, screen *console, stdout io.Writer
 	if c.json {
 		results.json = stdout
 	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if err := guard(func() error { return gather(ctx, c, work, results) }); err != nil && !stopped(ctx, err) {
-			work.fail(err)
-		}
-	}()
-	select {
-	case <-done:
-	case <-ctx.Done():
-		select {
-		case <-done:
-		case <-time.After(stopGrace):
-		}
+	if err := abandonIfStopped(ctx, func() error { return gather(ctx, c, work, results) }); err != nil && !stopped(ctx, err) {
+		work.fail(err)
 	}
 	log.count(work.mute())
 	stopProfile()

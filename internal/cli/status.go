@@ -82,6 +82,26 @@ func guard(f func() error) (err error) {
 	return f()
 }
 
+// stopGrace is how long work may take to notice that it must stop, before it is left behind.
+const stopGrace = 700 * time.Millisecond
+
+// abandonIfStopped is guard for work that may be slow to notice that ctx is done, such as parsing.
+func abandonIfStopped(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- guard(work) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(stopGrace):
+		return context.Cause(ctx)
+	}
+}
+
 // panicSite names the code that raised the first of the panics under way.
 func panicSite() (site string) {
 	callers := make([]uintptr, 256)

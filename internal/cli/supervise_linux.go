@@ -20,6 +20,10 @@ import (
 // stderrVariable tells a supervised process which descriptor is the user's stderr.
 const stderrVariable = "REFRACT_SUPERVISED_STDERR"
 
+// refusedMemory matches the runtime's last words when the system gives it no more. Its collector
+// does not check every request, and then faults; a fault in our own code would start with "panic".
+const refusedMemory = `out of memory|cannot allocate memory|errno=12|^SIGSEGV`
+
 // supervise runs work, and returns its exit code.
 //
 // Under ulimit -v or -d an allocation can fail. Go's runtime then dumps every stack and exits with 2,
@@ -41,7 +45,7 @@ func supervise(work func(supervised bool) int) int {
 
 	var dump strings.Builder
 	code, err := runChild(&dump)
-	if err == nil && regexp.MustCompile(`out of memory|cannot allocate memory|errno=12`).MatchString(dump.String()) {
+	if err == nil && regexp.MustCompile(refusedMemory).MatchString(dump.String()) {
 		err = fmt.Errorf("out of memory: ulimit leaves about %d MiB for the run", allowance>>20)
 	}
 	if err != nil {

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
 
@@ -47,6 +49,17 @@ func TestSplitOptions(t *testing.T) {
 		path, options := splitOptions(text)
 		require.Equal(t, want, [2]string{path, options})
 	}
+}
+
+func TestStoppedWorkIsLeftBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancelCause(t.Context())
+		cancel(errInterrupted)
+		require.NoError(t, abandonIfStopped(ctx, func() error { return nil }))
+		stuck := make(chan error)
+		defer close(stuck)
+		require.Equal(t, errInterrupted, abandonIfStopped(ctx, func() error { return <-stuck }))
+	})
 }
 
 func TestPanicBecomesOneLine(t *testing.T) {
