@@ -56,7 +56,7 @@ func (ev *evaluation) symbolicBudget(sys *symbolic.System) int64 {
 	if ev.options.Engine == Hybrid || ev.options.Engine == MTBDD || !ev.fits(whole, Sparse) {
 		return 0
 	}
-	return 20_000 + int64(whole.entries/4)
+	return 1 + int64(ev.options.PreBudget*(20_000+whole.entries/4))
 }
 
 // regularity returns how many of a task's states share one node of their diagram.
@@ -88,7 +88,7 @@ func (ev *evaluation) reduceAndRun(t *task) (*outcome, error) {
 func (ev *evaluation) tryDiagrams(t *task, s size) (o *outcome, done bool, err error) {
 	run := ev.newRun()
 	run.Patience = 100
-	done, abort := ev.within(int64(min(s.entries/32, 3e7)), func() { o, err = ev.runSymbolic(t, MTBDD, run) })
+	done, abort := ev.within(int64(min(s.entries/12, 3e7)), func() { o, err = ev.runSymbolic(t, MTBDD, run) })
 	if abort != nil {
 		return nil, true, abort
 	}

@@ -54,7 +54,7 @@ func (ev *evaluation) lumpingWork(t *task, s size) (trial, budget int64) {
 	case t.Aim != graph.Chain && t.Unbounded(): // these tend to need the most sweeps
 		all *= 4
 	}
-	return int64(min(first, 2e7)), int64(min(all, 2e8))
+	return 1 + int64(ev.options.BisimBudget*min(first, 2e7)), 1 + int64(ev.options.BisimBudget*min(all, 2e8))
 }
 
 func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, error) {

@@ -61,13 +61,18 @@ type Options struct {
 	Image        string // "saturation" (the default), "early" or "monolithic"
 	MaxMemory    int64  // bytes; what the machine and its cgroup allow if zero
 
-	ReachInfo bool       // log the progress of reachability
-	DD        dd.Options // for debugging; MaxBytes follows from MaxMemory
-	Log       Log        // may be nil
+	ReachInfo bool // log the progress of reachability
+	// Factors on the work allowed to the graph analysis on diagrams, to the attempt at
+	// bisimulation, and to the first order of the variables; 1 if zero.
+	PreBudget, BisimBudget, OrderBudget float64
+
+	DD  dd.Options // for debugging; MaxBytes follows from MaxMemory
+	Log Log        // may be nil
 }
 
 func (o *Options) setDefaults() {
 	o.Epsilon = cmp.Or(o.Epsilon, 1e-6)
+	o.PreBudget, o.BisimBudget = cmp.Or(o.PreBudget, 1), cmp.Or(o.BisimBudget, 1)
 	if o.MaxMemory == 0 {
 		o.MaxMemory = AvailableMemory()
 	}
@@ -85,7 +90,7 @@ func (o Options) Symbolic() symbolic.Options {
 		report = o.Log.Printf
 	}
 	return symbolic.Options{
-		DD: o.DD, Image: o.Image, Progress: o.Log.Progressf, Report: report,
+		DD: o.DD, Image: o.Image, OrderBudget: o.OrderBudget, Progress: o.Log.Progressf, Report: report,
 		KeepDeadlocks: o.KeepDeadlocks, NoProbChecks: o.NoProbChecks, SumRoundOff: o.SumRoundOff,
 	}
 }

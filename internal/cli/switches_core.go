@@ -71,6 +71,9 @@ func engineSwitches(c *config) switchGroup {
 		{"image", "NAME", "find reachable states by: saturation (the default), early, monolithic",
 			parsed(&o.Image, oneOf("saturation", "early", "monolithic"))},
 		{"nopre noprob0 noprob1", "", "leave the graph analysis to the engine", assign(&o.NoPre, true)},
+		{"prebudget", "X", "give the graph analysis on diagrams X times its usual work", parsed(&o.PreBudget, positiveBelow(1e6))},
+		{"bisimbudget", "X", "likewise the attempt at bisimulation", parsed(&o.BisimBudget, positiveBelow(1e6))},
+		{"orderbudget", "X", "likewise the first order of the variables, before others race it", parsed(&o.OrderBudget, positiveBelow(1e6))},
 		{"maxmem", "SIZE", "use at most this much memory: 500m, 4g", parsed(&o.MaxMemory, parseSize)},
 	}}
 }

@@ -19,6 +19,8 @@ type Options struct {
 	NoProbChecks  bool    // the probabilities of a command need not sum to 1
 	SumRoundOff   float64 // how far from 1 they may sum; 1e-5 if zero
 
+	// OrderBudget scales the work that the first order of the variables may take alone; 1 if zero.
+	OrderBudget float64
 	// Progress, unless nil, is told what a long build is doing.
 	Progress func(format string, args ...any)
 	// Report, unless nil, is told of each stage of the search for the reachable states.

@@ -43,8 +43,9 @@ func race(ctx context.Context, m *model.Model, options Options) (*search, error)
 
 	// No order saves the work of translating commands and tables, so that does not count.
 	branches, limit := int64(size(m)), int64(0)
+	alone := 1 + int64(headStart*cmp.Or(options.OrderBudget, 1))
 	for {
-		next := headStart + workPerBranch*branches + workPerEntry*first.search.domains.size()
+		next := alone + workPerBranch*branches + workPerEntry*first.search.domains.size()
 		if next <= limit {
 			break
 		}
@@ -56,7 +57,7 @@ func race(ctx context.Context, m *model.Model, options Options) (*search, error)
 	for _, rival := range p.rivals() {
 		racers = append(racers, newRacer(ctx, newWorkshop(m, options).newSearch(rival), handicap))
 	}
-	for open := limit - headStart + openRace; ; limit *= 2 {
+	for open := limit - alone + openRace; ; limit *= 2 {
 		var lap sync.WaitGroup
 		for _, r := range racers {
 			lap.Go(func() { r.advance(limit, &finish) })
