@@ -59,7 +59,8 @@ func (s *system) solve(approximate func(state uint32) float64) (vector, error) {
 // leaves the system, and strict improvements keep it so.
 func (s *system) optimise(approximate func(state uint32) float64) (vector, error) {
 	var hints []float64
-	if s.States() >= hintedStates {
+	// A chain as thin as a line is eliminated in no time, while iteration crawls on it.
+	if s.States() >= hintedStates && (s.aim != graph.Chain || len(s.Cols) > 2*s.States()) {
 		for state := range uint32(s.States()) {
 			hints = append(hints, approximate(state))
 		}

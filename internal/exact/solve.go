@@ -13,7 +13,7 @@ const (
 	hintedStates = 24
 	// hintEpsilon and hintSweeps say how hard it tries.
 	hintEpsilon = 1e-10
-	hintSweeps  = 20_000
+	hintSweeps  = 5000
 	// outside is the local number of a state that is not in the component at hand.
 	outside = ^uint32(0)
 )

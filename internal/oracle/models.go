@@ -32,8 +32,7 @@ type variable struct {
 
 // New returns the generator for a seed. About one in forty models is large.
 func New(seed uint64) *Generator {
-	g := &Generator{random: rand.New(rand.NewPCG(seed, 0))}
-	g.Kind = oneOf(g, model.DTMC, model.CTMC, model.MDP, model.MDP)
+	g := seeded(seed)
 	g.Large = g.chance(0.025)
 	switch {
 	case g.chance(0.6):
@@ -44,6 +43,10 @@ func New(seed uint64) *Generator {
 	}
 	var modules string
 	switch {
+	case g.Large && g.chance(0.3):
+		modules = g.queues(8, 12)
+	case g.Large && g.chance(0.3):
+		modules = g.network() + g.bystander()
 	case g.Large:
 		modules = g.web()
 	case g.chance(0.6):
@@ -55,6 +58,24 @@ func New(seed uint64) *Generator {
 	default:
 		modules = g.network()
 	}
+	return g.complete(modules)
+}
+
+// NewWide returns a generator whose model has up to 10^5 states: enough for
+// the engines to cut it into blocks, and too many for exact arithmetic.
+func NewWide(seed uint64) *Generator {
+	g := seeded(seed)
+	g.Large = true
+	return g.complete(g.queues(20, oneOf(g, 40, 40, 160)))
+}
+
+func seeded(seed uint64) *Generator {
+	g := &Generator{random: rand.New(rand.NewPCG(seed, 0))}
+	g.Kind = oneOf(g, model.DTMC, model.CTMC, model.MDP, model.MDP)
+	return g
+}
+
+func (g *Generator) complete(modules string) *Generator {
 	g.Model = strings.ToLower(g.Kind.String()) + "\n" + modules + g.rewards("r", modules) + g.rewards("q", modules)
 	if g.chance(0.2) {
 		g.Model += fmt.Sprintf("init %s<=1 | %s endinit\n", g.vars[0].name, g.condition())
@@ -138,6 +159,24 @@ func (g *Generator) web() string {
 		text += g.command(oneOf(g, "", "b"), open+" & "+g.condition(), update)
 	}
 	return text + "endmodule\n"
+}
+
+// queues returns two queues in a row, of some lengths, and a switch that may stop them.
+func (g *Generator) queues(shortest, longest int) string {
+	n, m := g.between(shortest, longest), g.between(shortest, longest)
+	x, y, z := g.declare("x", n), g.declare("y", m), g.declare("z", g.between(2, 4))
+	step := func(name string, size int, by ...int) func() string {
+		return func() string { return fmt.Sprintf("(%s'=max(0,min(%d,%s+%d)))", name, size-1, name, oneOf(g, by...)) }
+	}
+	return "module m\n" + x + g.command("", oneOf(g, "true", "true", "z!=1"), step("x", n, 1, 1, 2)) +
+		g.command("a", "x>0", step("x", n, -1, -1, -2)) + "endmodule\nmodule n\n" + y +
+		g.command("a", "true", step("y", m, 1)) + g.command("b", oneOf(g, "y>0", "y>0 & "+g.condition()), step("y", m, -1, -1, -3, 0)) +
+		"endmodule\nmodule o\n" + z + g.command(oneOf(g, "", "", "b"), "true", func() string { return g.update(g.vars[2]) }) + "endmodule\n"
+}
+
+// bystander returns a module that no other reads, and no property either. Lumping removes it.
+func (g *Generator) bystander() string {
+	return fmt.Sprintf("module bystander\n  w : [0..29];\n  [] true -> 0.5 : (w'=mod(w+1,%d)) + 0.5 : (w'=floor(w/2));\nendmodule\n", g.between(10, 30))
 }
 
 func (g *Generator) update(v variable) string {

@@ -39,7 +39,7 @@ func TestBoundsHoldTheExactValue(t *testing.T) {
 	var count tally
 	start := time.Now()
 	for seed := *firstSeed; *duration == 0 && count.Cases < *cases || time.Since(start) < *duration; seed++ {
-		newTrial(t, seed, &count).run()
+		newTrial(t, seed, New(seed), &count).run()
 		if count.Models++; count.Models%200 == 0 {
 			t.Logf("up to seed %d: %+v", seed, count)
 		}
@@ -64,8 +64,8 @@ type claim struct {
 	rounded   bool // the values are not rational, so exact arithmetic cannot help with them
 }
 
-func newTrial(t *testing.T, seed uint64, count *tally) *trial {
-	r := &trial{T: t, Generator: New(seed), tally: count, seed: seed, random: rand.New(rand.NewPCG(seed, 1))}
+func newTrial(t *testing.T, seed uint64, g *Generator, count *tally) *trial {
+	r := &trial{T: t, Generator: g, tally: count, seed: seed, random: rand.New(rand.NewPCG(seed, 1))}
 	r.fair = r.Kind == model.MDP && r.random.IntN(12) == 0
 	return r
 }
@@ -89,13 +89,15 @@ func (r *trial) run() {
 		for i, c := range claims {
 			r.Runs++
 			if problem := r.judge(checker, properties[i], c, options.Epsilon); problem != "" {
-				how := fmt.Sprintf("engine=%s method=%s omega=%v bisimulation=%d nopre=%v epsilon=%v fair=%v",
-					options.Engine, options.Method, options.Omega, options.Bisimulation, options.NoPre, options.Epsilon, options.Fair)
-				r.fail(c.text, how, "%s, but the value is %v (to %v)", problem, float(c.low), float(c.high))
+				r.fail(c.text, describe(options), "%s, but the value is %v (to %v)", problem, float(c.low), float(c.high))
 			}
 		}
 		require.NoError(r, checker.Close())
 	}
+}
+
+func describe(o check.Options) string {
+	return fmt.Sprintf("engine=%s method=%s omega=%v bisimulation=%d nopre=%v epsilon=%v fair=%v", o.Engine, o.Method, o.Omega, o.Bisimulation, o.NoPre, o.Epsilon, o.Fair)
 }
 
 // configurations returns the default options, and random ones for each engine.
