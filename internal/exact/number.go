@@ -18,7 +18,6 @@ type Number struct {
 var (
 	unit = big.NewInt(1)
 	zero = &Number{num: new(big.Int), den: unit}
-	one  = &Number{num: unit, den: unit}
 )
 
 func fromRat(r *big.Rat) *Number { return &Number{r.Num(), r.Denom(), r.Denom().BitLen()} }
