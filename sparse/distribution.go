@@ -145,7 +145,7 @@ func (d *Distribution) truncated(rest float64, sum []float64, budget, steps floa
 // settled reports whether x can stand for all the iterates that remain, and the relative error of that.
 // A step is linear and monotone, so it never widens the greatest relative distance between two vectors.
 func (d *Distribution) settled(run *solve.Run, steps, remaining float64) (drift float64, settled bool) {
-	budget, change := run.Epsilon/2, distance(d.x, d.previous)
+	budget, change := run.Epsilon/2, distance(d.x, d.previous, 0)
 	if drift = math.Expm1(remaining * (change + d.noise/(solve.RateMargin-1))); drift <= budget {
 		return drift, true
 	}
@@ -157,17 +157,18 @@ func (d *Distribution) settled(run *solve.Run, steps, remaining float64) (drift 
 	}
 	if len(d.limit) > 0 {
 		// Both x and each later iterate lie that near to the limit.
-		if drift = math.Expm1(2 * (distance(d.x, d.limit) + d.limitError)); drift <= budget {
+		if drift = math.Expm1(2 * (distance(d.x, d.limit, 1e8*vanishing) + d.limitError)); drift <= budget {
 			return drift, true
 		}
 	}
 	return 0, false
 }
 
-// distance returns the greatest relative difference between the entries of two vectors.
-func distance(x, y []float64) (most float64) {
+// distance returns the greatest relative difference between the entries of two vectors,
+// where one exceeds a floor. Since steps preserve mass, the others amount to an absolute error.
+func distance(x, y []float64, floor float64) (most float64) {
 	for i := range x {
-		if x[i] != y[i] {
+		if max(x[i], y[i]) > floor {
 			most = max(most, math.Abs(x[i]-y[i])/min(x[i], y[i]))
 		}
 	}

@@ -31,6 +31,9 @@ func (ev *evaluation) automaton(r *request, path *model.Expr) (dd.DD, error) {
 		f.formula = negation
 		r.negate()
 	}
+	if r.capture != nil && !f.formula.CoSafe() {
+		return r.focus, syntax.Errorf(path.Pos, "the strategy of an LTL formula can be exported only if the formula or its negation is co-safe")
+	}
 	w, err := ev.watch(f, r.focus)
 	if err != nil {
 		return r.focus, err
@@ -68,6 +71,9 @@ func (r *request) negate() { r.Complement, r.Aim = !r.Complement, r.Aim.Opposite
 // measureProduct answers a request whose sets are those of a product, for the states of the model that it starts in.
 func (ev *evaluation) measureProduct(p *symbolic.Product, r *request) (dd.DD, error) {
 	r.sys, r.focus = p.System, p.Init
+	if r.capture != nil {
+		return r.focus, r.capture(r)
+	}
 	answer := ev.measure
 	if ev.options.Fair && r.Aim != graph.Chain {
 		answer = ev.fair

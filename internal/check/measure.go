@@ -26,6 +26,9 @@ type request struct {
 	rewards     dd.DD   // of each state; nil for quantity.Until
 	moveRewards []dd.DD // nil without transition rewards
 	final       dd.DD   // see quantity.Inputs; may be nil
+
+	// capture, if not nil, receives the request once it is about a product, instead of its being answered.
+	capture func(*request) error
 }
 
 // task is what is left of a request for an engine.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
@@ -14,6 +13,7 @@ import (
 	"github.com/refract-mc/refract/internal/export"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/sparse"
 )
 
 func (x *exports) graphSwitches() []option {
@@ -124,7 +124,7 @@ func (x *exports) writeDistribution(ctx context.Context, s *session, path, what 
 	if err != nil {
 		return err
 	}
-	s.log.Printf("\nEach probability is proved within a relative error of %s.", strconv.FormatFloat(1.05*d.Error, 'g', 2, 64))
+	s.log.Printf("\nEach probability is proved within a relative error of %.2g, plus %g.", 1.05*d.Error, sparse.Negligible)
 	path = cmp.Or(path, outfile.Stdout)
 	return s.export(ctx, path, what, x.defaults, func(w *export.Writer) error {
 		if path == outfile.Stdout {

@@ -87,10 +87,7 @@ func (e strategyExport) write(ctx context.Context, s *session, p *model.Property
 	if s.options.Exact {
 		s.log.Warnf("the strategy is optimal within a relative error of %v, not exactly", cmp.Or(s.options.Epsilon, 1e-6))
 	}
-	m, err := s.checker.Explicit(ctx)
-	if err != nil {
-		return err
-	}
+	m := strategy.Model
 	if e.form == "actions" {
 		return s.export(ctx, path, "the strategy as actions", e.defaults, func(w *export.Writer) error {
 			return w.Actions(m, strategy.Memory(), strategy.Pick, !e.noStates)
@@ -98,11 +95,8 @@ func (e strategyExport) write(ctx context.Context, s *session, p *model.Property
 	}
 
 	var from sparse.Bits
-	if e.reachable {
-		initial, err := s.label(ctx, "init")
-		if from = initial.States; err != nil {
-			return err
-		}
+	if e.reachable || strategy.Product { // only then is it plain where a product starts
+		from = strategy.Initial
 	}
 	chain, err := m.Induced(ctx, strategy.Pick, strategy.Horizon(), from)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -58,6 +59,32 @@ func (m *Model) Matrix() *sparse.Matrix {
 		matrix.MergeChoices()
 	}
 	return matrix
+}
+
+// FromMatrix returns the MDP that was extracted from all of a system, with the same numbers for its states and rows.
+func FromMatrix(sys *symbolic.System, matrix *sparse.Matrix) *Model {
+	m := newRows()
+	m.Kind, m.Names, m.Deadlocks = model.MDP, []string{""}, sparse.NewBits(matrix.States())
+	m.States = newStates(sys.Model.Vars)
+	m.States.walk(sys, func(key []uint64) { m.States.keys = append(m.States.keys, key...) })
+	actions := make([]uint32, len(sys.Moves))
+	for i, move := range sys.Moves {
+		if move.Action != "" {
+			actions[i], m.Names = uint32(len(m.Names)), append(m.Names, move.Action)
+		}
+	}
+	var branches []branch
+	for s := range uint32(matrix.States()) {
+		for r, end := matrix.RowsOf(s); r < end; r++ {
+			branches = branches[:0]
+			for e := matrix.Rows[r]; e < matrix.Rows[r+1]; e++ {
+				branches = append(branches, branch{matrix.Cols[e], matrix.Weight(e)})
+			}
+			m.addRow(actions[matrix.Moves[r]], branches)
+		}
+		m.endState(s)
+	}
+	return m
 }
 
 type branch struct {

@@ -145,9 +145,8 @@ func (t *transitions) rowEnd(i int) int {
 func (r *reader) checkRows(given bool) {
 	t := r.transitions
 	choices, next := 0, uint32(0)
-	for i, end := 0, 0; i < len(t.all); i = end {
-		end = t.rowEnd(i)
-		row, first := t.all[i:end], t.all[i]
+	for i := 0; i < len(t.all); {
+		row, first := t.all[i:t.rowEnd(i)], t.all[i]
 		at := place{t.header.file, t.firstLines[first.from]}
 		if i == 0 || t.all[i-1].from != first.from {
 			next = 0
@@ -174,7 +173,7 @@ func (r *reader) checkRows(given bool) {
 		case t.kind == model.DTMC && wrong && !r.options.NoProbChecks:
 			at.failf("the probabilities of state %d sum to %v, not 1", first.from, total)
 		}
-		choices, next = choices+1, next+1
+		i, choices, next = i+len(row), choices+1, next+1
 	}
 	if t.kind.Nondeterministic() {
 		checkCount(t.header, "choices", t.choices, choices)
