@@ -55,7 +55,7 @@ func (e *Engine) loopGain(job solve.Averages[Bits, []float64], state uint32) (be
 
 // gain returns the long-run reward of a closed system.
 func (s *system) gain(run *solve.Run) (gain float64, accuracy solve.Accuracy, err error) {
-	s.method = run.Method
+	s.method, run.Entries = run.Method, len(s.Cols)
 	bias := s.newVector()
 	if s.aim != graph.Chain {
 		// What takes longer than a random walk needs to cross the component is stiff, and left to exact arithmetic.

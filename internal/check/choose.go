@@ -66,18 +66,22 @@ func (t *task) regularity(s size) float64 { return s.states / float64(t.active.N
 func (ev *evaluation) reduceAndRun(t *task) (*outcome, error) {
 	s := t.size()
 	automatic := ev.options.Engine == AutoEngine && ev.options.Bisimulation != Always
-	if automatic && t.Unbounded() && t.Kind != quantity.LongRun && s.states >= 1e6 && t.regularity(s) >= 2000 {
+	if automatic && t.Unbounded() && t.Kind != quantity.LongRun && s.states >= 1e7 && t.regularity(s) >= 500 {
 		if o, done, err := ev.tryDiagrams(t, s); done {
 			return o, err
 		}
 	}
 	if ev.options.Bisimulation == Always || automatic && ev.options.Bisimulation == Auto && !t.qualitative {
-		quotient, err := ev.lump(t, s)
+		quotient, err := ev.lump(t, s, 0)
 		if err != nil {
 			return nil, err
 		}
 		if quotient != nil {
 			return ev.runQuotient(t, quotient)
+		}
+		if engine, reason := ev.choose(t, s); engine == Sparse {
+			ev.announce(Sparse, s.states, reason)
+			return ev.runOrLump(t, s)
 		}
 	}
 	return ev.run(t, s)

@@ -13,7 +13,8 @@ import (
 )
 
 // lump returns the task's states up to bisimulation, or nil if that is not worth its cost.
-func (ev *evaluation) lump(t *task, s size) (quotient *symbolic.Quotient, err error) {
+// It may spend at least the given work.
+func (ev *evaluation) lump(t *task, s size, work int64) (quotient *symbolic.Quotient, err error) {
 	defer ev.options.Log.Phase("bisimulation")()
 	request := symbolic.LumpRequest{States: t.states, Active: t.active, MoveRewards: t.moveRewards}
 	observed := []dd.DD{t.Safe, t.Goal, t.rewards, t.final}
@@ -34,6 +35,7 @@ func (ev *evaluation) lump(t *task, s size) (quotient *symbolic.Quotient, err er
 			return nil, nil
 		}
 		request.Trial, request.Budget = ev.lumpingWork(t, s)
+		request.Trial = max(request.Trial, work)
 		budget, request.MaxBlocks = 2*(request.Trial+request.Budget), int(min(s.states/4, 1e7))
 	}
 	if _, err = ev.within(budget, func() { quotient = t.sys.Lump(request) }); quotient != nil {
@@ -55,6 +57,35 @@ func (ev *evaluation) lumpingWork(t *task, s size) (trial, budget int64) {
 		all *= 4
 	}
 	return 1 + int64(ev.options.BisimBudget*min(first, 2e7)), 1 + int64(ev.options.BisimBudget*min(all, 2e8))
+}
+
+// sweptPerStep is the number of entries that sweeps must have read to earn lumping one more step.
+// Such attempts then take about a quarter of the time.
+const sweptPerStep = 300
+
+var errLumped = errors.New("the states have been lumped")
+
+// runOrLump runs the sparse engine. The longer that takes, the more lumping would save,
+// so it gets another try whenever the sweeps have become four times as costly.
+func (ev *evaluation) runOrLump(t *task, s size) (*outcome, error) {
+	var quotient *symbolic.Quotient
+	var stop error
+	swept, next := 0.0, max(100*s.entries, 1e8)
+	run := ev.newRun()
+	run.Spend = func(entries int) error {
+		if swept += float64(entries); swept >= next && stop == nil {
+			next *= 4
+			if quotient, stop = ev.lump(t, s, int64(ev.options.BisimBudget*swept/sweptPerStep)); quotient != nil {
+				stop = errLumped
+			}
+		}
+		return stop
+	}
+	o, err := ev.runSparse(t, run)
+	if quotient != nil {
+		return ev.runQuotient(t, quotient)
+	}
+	return o, err
 }
 
 func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, error) {

@@ -96,6 +96,10 @@ type Run struct {
 	OnlyFront bool
 	Progress  func(format string, args ...any) // may be nil
 
+	// Spend, if not nil, is told the Entries of each sweep over equations, and may end the run.
+	Spend   func(entries int) error
+	Entries int
+
 	Sweeps int // passes over a matrix so far
 }
 
@@ -111,6 +115,11 @@ func (r *Run) tick() error {
 	r.Sweeps++
 	if r.MaxSweeps > 0 && r.Sweeps > r.MaxSweeps {
 		return &LimitError{r.MaxSweeps}
+	}
+	if r.Spend != nil {
+		if err := r.Spend(r.Entries); err != nil {
+			return err
+		}
 	}
 	return r.interrupted()
 }
