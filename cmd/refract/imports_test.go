@@ -12,7 +12,8 @@ import (
 // flow lists the packages in the order in which data passes through them. Each may import only
 // those of earlier stages. A package's subdirectories belong to it.
 var flow = [][]string{
-	{"pages", "memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
+	{"pages"},
+	{"memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
 	{"syntax", "dd", "solve", "slurm", "experiment"},
 	{"model", "quantity", "ltl", "dddemo", "bench"},
 	{"explore", "pta"},
