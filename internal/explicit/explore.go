@@ -119,6 +119,9 @@ type typedExplorer[W any] struct {
 	state         model.State
 	branches      []branch
 	rows, entries int // in the latest block, as a guess for the next
+
+	// latest has the last successor by each event and branch, hashed. Neighbours tend to lead to neighbours.
+	latest [256]uint32
 }
 
 func (x *typedExplorer[W]) list(actions []uint32, lo, hi int) (*Model, error) {
@@ -135,7 +138,7 @@ func (x *typedExplorer[W]) list(actions []uint32, lo, hi int) (*Model, error) {
 		}
 		for _, move := range moves {
 			x.branches = x.branches[:0]
-			for _, b := range move.Branches {
+			for i, b := range move.Branches {
 				weight := x.number(b.Weight)
 				if weight == 0 { // a product has underflowed
 					continue
@@ -143,11 +146,12 @@ func (x *typedExplorer[W]) list(actions []uint32, lo, hi int) (*Model, error) {
 				if m.Kind == model.DTMC && len(moves) > 1 {
 					weight = m.Numbers.Div(weight, m.Numbers.whole(len(moves)))
 				}
-				col, found := m.States.number(b.Next)
+				latest := &x.latest[uint8(move.Event*7+i)]
+				col, found := m.States.number(b.Next, *latest)
 				if !found {
 					return nil, fmt.Errorf("internal error: %s is reached, but is not among the states", x.source.Format(b.Next))
 				}
-				x.branches = append(x.branches, branch{col, weight})
+				x.branches, *latest = append(x.branches, branch{col, weight}), col
 			}
 			if len(x.branches) > 0 {
 				block.addRow(actions[move.Event], x.branches)

@@ -136,10 +136,16 @@ func (t *States) pack(keys []uint64, state model.State) []uint64 {
 	return append(keys, word)
 }
 
-// number looks a state up.
-func (t *States) number(state model.State) (i uint32, found bool) {
+// number looks a state up. It first tries the few from a guess on, which spares it the table's cache misses.
+func (t *States) number(state model.State, guess uint32) (i uint32, found bool) {
 	var room [8]uint64
-	i = *t.slot(t.pack(room[:0], state))
+	key := t.pack(room[:0], state)
+	for at := int(guess) * t.width; at < min(len(t.keys), (int(guess)+8)*t.width); at += t.width {
+		if t.keys[at] == key[0] && slices.Equal(t.keys[at+1:at+t.width], key[1:]) {
+			return uint32(at / t.width), true
+		}
+	}
+	i = *t.slot(key)
 	return i - 1, i != 0
 }
 
