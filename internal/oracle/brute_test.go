@@ -149,14 +149,20 @@ func (b *brute) and(x, y values) values {
 
 func (x values) has(s int) bool { return x[s].Sign() != 0 }
 
-// answer returns the least and the greatest value that a property reports, or false if it is beyond the brute force.
-func (b *brute) answer(e *model.Expr) (low, high *big.Rat, ok bool) {
+// can runs a computation, and reports whether it is within the reach of the brute force.
+func (b *brute) can(compute func()) (done bool) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != any(errBeyond) {
 			panic(cause)
 		}
 	}()
 	b.rounded = false
+	compute()
+	return true
+}
+
+// answer returns the least and the greatest value that a property reports.
+func (b *brute) answer(e *model.Expr) (low, high *big.Rat) {
 	where := b.each(func(s int) *big.Rat { return indicator(s < b.initial) })
 	if e.Op == model.OpFilter && e.Filter == model.FilterRange {
 		e, where = e.Args[0], b.evaluate(e.Args[1])
@@ -164,9 +170,9 @@ func (b *brute) answer(e *model.Expr) (low, high *big.Rat, ok bool) {
 	x := b.evaluate(e)
 	if e.Type == model.Bool {
 		all := filter(model.FilterMin, x, where)
-		return all, all, true
+		return all, all
 	}
-	return filter(model.FilterMin, x, where), filter(model.FilterMax, x, where), true
+	return filter(model.FilterMin, x, where), filter(model.FilterMax, x, where)
 }
 
 func filter(op model.FilterOp, x, where values) *big.Rat {

@@ -147,7 +147,7 @@ func (r *trial) claims() (claims []claim) {
 		}
 		c, forced := claim{text: text}, false
 		if timed || len(force.states) <= maxDenseStates && !r.fair {
-			c.low, c.high, forced = force.answer(p.Expr)
+			forced = force.can(func() { c.low, c.high = force.answer(p.Expr) })
 		}
 		if c.rounded = timed; forced {
 			r.Forced++
