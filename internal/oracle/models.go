@@ -105,6 +105,9 @@ func (g *Generator) automaton() string {
 		if s == 0 {
 			commands++
 		}
+		if g.Kind == model.MDP && g.chance(0.25) {
+			text += fmt.Sprintf("  [idle] x=%d -> (x'=%d);\n", s, oneOf(g, s, max(s-1, 0))) // no transition reward is for this action
+		}
 		for range commands {
 			text += g.command(oneOf(g, "", "a", "b"), fmt.Sprint("x=", s), func() string {
 				if forward && g.chance(0.7) {

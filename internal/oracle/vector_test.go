@@ -3,6 +3,7 @@ package oracle
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"math/big"
 	"slices"
 	"testing"
@@ -57,6 +58,9 @@ func (r *trial) everyState(m *model.Model, force *brute) {
 	for range propertiesPerModel {
 		// Those without a bound are the ones that depend on end components.
 		text := r.query(0)
+		if r.chance(0.3) {
+			text = fmt.Sprintf("R{%q}%s=? [ F %s=%d ]", oneOf(r.Generator, "r", "q"), r.optimum(), r.vars[0].name, r.vars[0].size-1)
+		}
 		p := modeltest.Property(r, m, text)
 		var want values
 		bounded := false
