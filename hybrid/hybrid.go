@@ -88,8 +88,8 @@ func build(ctx context.Context, system *mtbdd.System) (*machine, error) {
 	c.batches = offset.Batches(c.cuts, rowsPerTask)
 
 	// A group's value is known only after all its rows, and a step reads no new values at all.
-	seidel := !system.Stepping && c.groups == nil
-	c.order.backward = seidel && c.lean(matrices) > 0
+	seidel := !system.Stepping && c.groups == nil && system.Method != solve.Jacobi
+	c.order.backward = seidel && (system.Method == solve.BackwardSeidel || system.Method != solve.Seidel && c.lean(matrices) > 0)
 	for k, matrix := range matrices {
 		c.layers[k].cells, c.layers[k].blocks = layOut(matrix, seidel && len(c.layers) == 1, c.order.backward)
 	}

@@ -18,6 +18,7 @@ type order struct {
 
 const (
 	samples       = 32      // the cells that choose the direction
+	sampleEntries = 1 << 22 // fewer cells do, if they hold about so many entries
 	rowsPerWave   = 8192    // below this average, waves are too short to share out
 	rowsPerStripe = 1 << 21 // for more than two stripes
 )
@@ -25,25 +26,17 @@ const (
 // lean estimates by how much more probability leads to later states than to earlier ones.
 // A pass converges the faster, the more of it finds its successors done.
 func (c *machine) lean(matrices []*offset.Matrix) float64 {
-	cells := len(c.cuts) - 1
-	lean := 0.0
-	for i := 0; i < cells; i += 1 + cells/samples {
-		for _, m := range matrices {
-			var found runList
+	cells, lean := len(c.cuts)-1, 0.0
+	for _, m := range matrices {
+		stride := 1 + max(cells/samples, int(m.Entries()/sampleEntries))
+		for i := min(stride, cells) / 2; i < cells; i += stride {
+			b := balance{weights: m.Weights, lo: c.cuts[i]}
 			for j := range m.Moves {
-				m.Moves[j].Visit(c.cuts[i], c.cuts[i+1], &found)
+				m.Moves[j].Visit(c.cuts[i], c.cuts[i+1], &b)
 			}
-			var totals, leans [cellSize]float64
-			for _, r := range found {
-				weight, side := m.Weights[r.Code], float64(cmp.Compare(r.Col, r.Row))
-				for j := range r.Len {
-					totals[r.Row-c.cuts[i]+j] += weight
-					leans[r.Row-c.cuts[i]+j] += side * weight
-				}
-			}
-			for j, total := range totals {
+			for j, total := range b.totals {
 				if total > 0 {
-					lean += leans[j] / total
+					lean += b.leans[j] / total
 				}
 			}
 		}
@@ -51,10 +44,28 @@ func (c *machine) lean(matrices []*offset.Matrix) float64 {
 	return lean
 }
 
-type runList []offset.Run
+// A balance adds up, for each row of a cell, its weights, and those to the right less those to the left.
+type balance struct {
+	weights       []float64
+	lo            uint32
+	totals, leans [cellSize]float64
+	runs          []offset.Run // scratch
+}
 
-func (l *runList) Run(r offset.Run)                     { *l = append(*l, r) }
-func (l *runList) Tile(t *offset.Tile, row, col uint32) { *l = t.AppendTo(*l, row, col) }
+func (b *balance) Run(r offset.Run) {
+	weight, side := b.weights[r.Code], float64(cmp.Compare(r.Col, r.Row))
+	for j := range r.Len {
+		b.totals[r.Row-b.lo+j] += weight
+		b.leans[r.Row-b.lo+j] += side * weight
+	}
+}
+
+func (b *balance) Tile(t *offset.Tile, row, col uint32) {
+	b.runs = t.AppendTo(b.runs[:0], row, col)
+	for _, r := range b.runs {
+		b.Run(r)
+	}
+}
 
 // schedule prefers waves of cells that do not depend on each other, which give exactly the
 // sequential pass. Where each cell waits for its neighbour, it cuts the pass into stripes that

@@ -61,6 +61,7 @@ func (s solver[W]) Solve(run *solve.Run, job solve.Equations[Choices, *Vector]) 
 func (s solver[W]) iterate(run *solve.Run, job solve.Equations[Choices, *Vector], unknown dd.DD, choices Choices) (solve.Accuracy, error) {
 	g := s.g
 	system := g.system(job.Aim, unknown, choices, false)
+	system.Method = run.Method
 
 	given := job.X.diagram(g.universe)
 	rhs := system.product(given.Times(unknown.Not()), false)
@@ -163,7 +164,7 @@ func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector],
 	scope := g.m.Scope()
 	defer scope.Close()
 	system := g.system(job.Aim, states, g.restrict(job.Inner, states), job.Aim != graph.Chain)
-	system.Closed = true
+	system.Closed, system.Method = true, run.Method
 	rhs, time := system.rewards(job.Rewards), s.durations(system)
 	for k := range rhs {
 		rhs[k] = rhs[k].Times(time[k])

@@ -19,6 +19,7 @@ import (
 type System struct {
 	Source *symbolic.System
 	Aim    graph.Aim
+	Method solve.Method // how the user wants it swept
 	States dd.DD
 	Layers []Layer
 	Loops  bool // the weights from a state to itself count

@@ -108,7 +108,8 @@ func (ev *evaluation) choose(t *task, s size) (engine Engine, reason string) {
 	switch {
 	case ev.options.Engine != AutoEngine:
 		engine, reason = ev.options.Engine, "as requested"
-	case t.Aim == graph.Chain && (t.Continuous || t.Irreducible) && s.states >= 1e5 && t.regularity(s) >= 100:
+	case t.Aim == graph.Chain && (t.Continuous && t.Kind != quantity.LongRun || t.Irreducible) && s.states >= 1e5 && t.regularity(s) >= 100:
+		// Diagrams find bottom components one by one, so a chain that may have many goes to sparse.
 		engine, reason = Hybrid, "a large chain whose matrix repeats itself"
 	default:
 		engine, reason = Sparse, "the matrix fits in memory"
