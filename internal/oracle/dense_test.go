@@ -214,7 +214,7 @@ func (b *brute) exponential(x, moving values, earned func(int, choice) *big.Rat,
 		shift = better(true, shift, choices[0].total())
 	}
 	squarings := 0
-	if steps := float(shift) * time; n <= maxDenseStates && steps > float64(50*n) {
+	if steps := float(shift) * time; n <= maxDenseStates && steps > float64(50*n) && steps < 1e9 { // else the exponent overflows
 		squarings = int(math.Log2(steps)) + 8
 	} else if steps*float64(n) > 20_000 {
 		panic(errBeyond)
