@@ -222,3 +222,24 @@ func TestComponentsAreTheClassesOfMutualReachability(t *testing.T) {
 		}
 	}
 }
+
+// A queue that is nearly always short: its front comes to rest, and slowly leaks into an absorbing state.
+func TestPooledFrontMatchesFullSteps(t *testing.T) {
+	const n = 20_000
+	e := New(matrixOf(n+1, false, func(s int) [][]entry {
+		if s == n {
+			return nil
+		}
+		return [][]entry{{{min(s+1, n-1), 1}, {max(s-1, 0), 3}, {n, 1e-4 * float64(min(s, 5))}}}
+	}), true)
+	job := evolution{Active: e.Universe(), X: e.Indicator(only(n+1, n)), Time: 300, Focus: only(n+1, 0)}
+	full, err := e.Evolve(newRun(), job)
+	require.NoError(t, err)
+	truth := job.X[0]
+	run := newRun()
+	run.OnlyFront = true
+	job.X, job.Series = e.Indicator(only(n+1, n)), &solve.Series{Times: []float64{job.Time}, Values: make([]float64, 1)}
+	accuracy, err := e.Evolve(run, job)
+	require.NoError(t, err)
+	requireProved(t, truth, job.Series.Values[0], accuracy.Or(full))
+}

@@ -36,6 +36,10 @@ type front struct {
 	dropped             float64
 	needed              float64 // the greatest rate of a state that was kept
 	work                float64
+
+	pool        *pool   // holds the mass, if not nil
+	nextPool    float64 // the step at which to try one
+	lastDropped float64
 }
 
 // forward runs an evolution of one state in continuous time, unless that turns out to be the slower way.
@@ -64,7 +68,7 @@ func (e *Engine) forward(run *solve.Run, job evolution, fastest float64) (accura
 		case f.work > budget:
 			f.threshold = 0
 		case f.needed*solve.RateMargin <= f.rate:
-			f.threshold *= max(run.Epsilon/accuracy.Rel/1000, 1e-40)
+			f.threshold *= max(run.Epsilon/accuracy.Rel/100, 1e-40)
 		}
 	}
 	clear(job.Series.Values)
@@ -79,11 +83,14 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 	clear(f.occupied)
 	start := f.job.Focus.first()
 	f.mass[start], f.occupied[start>>cellShift], f.absorbed, f.dropped = 1, 1, 0, 0
+	f.pool, f.nextPool = nil, 2*fewSteps
+	began := f.work
 	clocks, missing := make([]solve.Clock, len(series.Times)), make([]float64, len(series.Times))
 	for i, time := range series.Times {
 		clocks[i] = solve.NewClock(f.rate, time, f.job.Rewards != nil)
 	}
 	longest := clocks[slices.Index(series.Times, f.job.Time)]
+	look, earlier := math.Ceil(longest.Mean()/16), 0.0
 
 	for k := 0.0; f.work <= budget; k++ {
 		before := f.work
@@ -91,8 +98,11 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 			return solve.Unproved, context.Cause(run.Context)
 		}
 		dropped := f.dropped
-		value := f.step()
-		if f.work-before > float64(len(f.Cols))/widestFront {
+		gathers := f.pool == nil && k >= f.nextPool
+		value := f.advance(k)
+		// A front gets some steps of credit in which to come to rest.
+		full := float64(len(f.Cols)) / widestFront
+		if f.work-before > 4*full && !gathers || f.work-began > (k+1000)*full {
 			f.work = math.Inf(1)
 		}
 		if f.needed*solve.RateMargin > f.rate {
@@ -100,6 +110,14 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 		}
 		run.Sweeps++
 		run.Report("step %.0f of about %.0f", k, longest.Mean())
+		// Where the value has levelled off, an early look shows whether too much is being dropped.
+		if k == 2*look && value < 4*earlier {
+			if foreseen := 8 * f.dropped * top / value; foreseen > 10*run.Epsilon {
+				return solve.Accuracy{Rel: foreseen}, nil
+			}
+		} else if k == look {
+			earlier = value
+		}
 		finished, worst := true, 0.0
 		for i, clock := range clocks {
 			weight, rest := clock.Weights(k)
