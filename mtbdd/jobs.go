@@ -2,7 +2,6 @@ package mtbdd
 
 import (
 	"cmp"
-	"math/big"
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
@@ -180,11 +179,8 @@ func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector],
 	return accuracy, err
 }
 
-// A chain with few states and many steps is left to an engine that can square its matrix, if one can take over.
-const (
-	fewStates = 200
-	manySteps = 1e5
-)
+// manySteps is where a small chain is left to an engine that can square its matrix, if one can take over.
+const manySteps = 1e5
 
 // Evolve implements solve.Engine.
 func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (solve.Accuracy, error) {
@@ -235,8 +231,10 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 	}
 	stepper := machine.Stepper(perStep)
 	steps := job.Time * cmp.Or(stepper.Rate(), 1)
-	if run.Patience > 0 && g.chain && steps > manySteps && g.sys.Count(choices.states).Cmp(big.NewInt(fewStates)) <= 0 {
-		return solve.Unproved, solve.ErrStalled
+	if run.Patience > 0 && g.chain && steps > manySteps {
+		if states, _ := g.sys.Count(choices.states).Float64(); solve.Squarable(states, steps) {
+			return solve.Unproved, solve.ErrStalled
+		}
 	}
 	accuracy, err := solve.Transient(run, stepper, inner, start)
 	job.X.setPatch(g.universe, func() Patch { return machine.Save(inner.X) })

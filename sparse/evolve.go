@@ -60,15 +60,14 @@ func (e *Engine) fastest(states Bits) float64 {
 	return greatest(states, e.leaving)
 }
 
-// squaringPays compares the costs of squaring and of stepping. Stepping may
-// also end early, so a larger chain is squared only where it might never end.
+// squaringPays compares the costs of squaring and of stepping.
 func (e *Engine) squaringPays(job evolution, steps float64) bool {
 	n, passes := float64(job.Active.Count()+2), 1.0
 	if job.Series != nil {
 		passes = float64(len(job.Series.Times))
 	}
 	squaring := passes * (n*n*n*math.Log2(steps+1)/8 + 200*n*n + 1e5)
-	return squaring < steps*float64(100+len(e.Cols)) && (n <= 200 || n <= 1500 && steps > 1e7)
+	return squaring < steps*float64(100+len(e.Cols)) && solve.Squarable(n-2, steps)
 }
 
 // square solves a small chain by repeated squaring. The states that do not move

@@ -74,12 +74,7 @@ func (s *system) improve(x, rhs, scale []float64, tolerance float64) (residual f
 	result := kernel.Reduce(len(x), kernel.Grain, func(lo, hi int) (o outcome) {
 		for state := lo; state < hi; state++ {
 			chosen := &s.policy.rows[state]
-			best := *chosen
-			for r := s.Choices[state]; r < s.Choices[state+1]; r++ {
-				if better(s.aim, gains[r], gains[best]) {
-					best = r
-				}
-			}
+			best := s.bestRow(uint32(state), gains)
 			size := math.Abs(scale[state]) + solve.Tiny
 			if math.Abs(gains[best]-gains[*chosen]) > tolerance*size/4+4*solve.Ulp*math.Abs(x[state]) {
 				*chosen, o.changed = best, true
@@ -95,19 +90,23 @@ func (s *system) improve(x, rhs, scale []float64, tolerance float64) (residual f
 	return result.residual, changed
 }
 
+// bestRow returns the row of a state with the best value: the chosen one, unless another beats it.
+func (s *system) bestRow(state uint32, values []float64) uint32 {
+	best := s.policy.rows[state]
+	for r, end := s.RowsOf(state); r < end; r++ {
+		if better(s.aim, values[r], values[best]) {
+			best = r
+		}
+	}
+	return best
+}
+
 // escape changes the policy where it never leaves the system, which
 // looks cheap for as long as the values are too low.
 func (s *system) escape() {
 	p := s.policy
 	if p.graph == nil {
-		plain := s.Matrix
-		if len(s.ghosts) > 0 {
-			plain.Cols = make([]uint32, len(s.Cols))
-			for i, col := range s.Cols {
-				plain.Cols[i] = s.state(col)
-			}
-		}
-		p.graph = NewGraph(&plain)
+		p.graph = s.graph()
 	}
 	chosen, leaving := NewBits(len(s.scales)), NewBits(s.States())
 	for state, r := range p.rows {
@@ -162,7 +161,10 @@ func (s *system) freeze(rhs []float64) *system {
 	kernel.For(len(rows), stateGrain, func(lo, hi int) {
 		for state := lo; state < hi; state++ {
 			r, entry := rows[state], starts[state]
-			chain.scales[state], chain.exits[state], chain.rhs[state] = s.scales[r], s.exits[r], rhs[r]
+			chain.scales[state], chain.rhs[state] = s.scales[r], rhs[r]
+			if s.exits != nil {
+				chain.exits[state] = s.exits[r]
+			}
 			for i := s.Rows[r]; i < s.Rows[r+1]; i, entry = i+1, entry+1 {
 				chain.Cols[entry] = s.Cols[i]
 				chain.copyWeight(entry, &s.Matrix, i)

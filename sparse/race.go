@@ -48,6 +48,9 @@ func (s *system) solve(run *solve.Run, x []float64) (accuracy solve.Accuracy, er
 	direct := &eliminator{system: s, rewards: s.rhs}
 	eliminated, err := s.race(run, direct, false, func() (err error) {
 		accuracy, err = solve.FixedPoint(run, s, x, s.rhs)
+		if errors.Is(err, solve.ErrStalled) && !direct.thin(run.Context) {
+			accuracy, err = s.solveByHomes(run, x)
+		}
 		return err
 	})
 	if eliminated {
@@ -78,6 +81,11 @@ func (e *eliminator) reduce(ctx context.Context, budget int64) bool {
 	return e.wide.Reduce(ctx, budget)
 }
 
+// thin reports whether the elimination ends with little fill-in.
+func (e *eliminator) thin(ctx context.Context) bool {
+	return e.reduce(ctx, 64*int64(len(e.Cols)+4*e.States()))
+}
+
 func elimination[T any](e *eliminator, field solve.Field[T], convert func(float64) T) *solve.Elimination[T] {
 	chain := solve.NewElimination(field, e.States())
 	var cols []int32
@@ -95,7 +103,8 @@ func elimination[T any](e *eliminator, field solve.Field[T], convert func(float6
 		add(chain.Reward(), e.rewards[r])
 		if e.times != nil {
 			add(chain.Time(), e.times[r])
-		} else {
+		}
+		if e.exits != nil {
 			add(chain.Exit(), e.exits[r])
 		}
 		chain.SetRow(int32(r), cols, weights)
@@ -117,6 +126,17 @@ func (e *eliminator) values(x []float64) solve.Accuracy {
 		x[i] = value.Float()
 	}
 	return e.accuracy(e.wide.Rounding())
+}
+
+// durations follows values, for a system that has both times and exits.
+func (e *eliminator) durations(x []float64) {
+	if e.wide == nil {
+		copy(x, e.narrow.Times())
+		return
+	}
+	for i, value := range e.wide.Times() {
+		x[i] = value.Float()
+	}
 }
 
 func (e *eliminator) gain() (float64, solve.Accuracy) {

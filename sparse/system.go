@@ -34,6 +34,7 @@ type system struct {
 	mayLoop   bool    // some policies never leave
 	method    solve.Method
 	policy    *policy
+	homes     *homes // nil until iteration has stalled
 }
 
 func (s *system) Aim() graph.Aim { return s.aim }
@@ -46,6 +47,18 @@ func (s *system) state(col uint32) uint32 {
 		return s.ghosts[col-n]
 	}
 	return col
+}
+
+// graph returns the graph of the system, without ghosts.
+func (s *system) graph() *Graph {
+	plain := s.Matrix
+	if len(s.ghosts) > 0 {
+		plain.Cols = make([]uint32, len(s.Cols))
+		for i, col := range s.Cols {
+			plain.Cols[i] = s.state(col)
+		}
+	}
+	return NewGraph(&plain)
 }
 
 // firstEntry returns where the entries of a state start.

@@ -83,6 +83,8 @@ func (ev *evaluation) reduceAndRun(t *task) (*outcome, error) {
 			ev.announce(Sparse, s.states, reason)
 			return ev.runOrLump(t, s)
 		}
+	} else if ev.options.Bisimulation == Auto && !t.qualitative {
+		return ev.runRequested(t, s)
 	}
 	return ev.run(t, s)
 }
@@ -141,9 +143,9 @@ func (ev *evaluation) run(t *task, s size) (*outcome, error) {
 		run = ev.newRun()
 	}
 	if explicit {
-		run.Patience = int(min(200+20*s.states, 5000))
-		if ev.options.Engine == AutoEngine {
-			run.Patience = max(1000, solve.Crossing(int(s.states)))
+		run.Patience = min(200+20*int(s.states), max(1000, solve.Crossing(int(s.states))))
+		if engine == MTBDD {
+			limitDiagrams(run, t.sys.Manager, s)
 		}
 	}
 	ev.announce(engine, s.states, reason)
@@ -151,10 +153,8 @@ func (ev *evaluation) run(t *task, s size) (*outcome, error) {
 	// On a small chain, squaring rounds far less than many steps do.
 	imprecise := err == nil && o.accuracy.Rel > run.Epsilon && s.states <= 200
 	if explicit && (imprecise || errors.Is(err, solve.ErrStalled)) {
-		ev.announce(Sparse, s.states, "iteration stalls, and elimination needs the explicit matrix")
-		if t.series != nil {
-			clear(t.series.Values)
-		}
+		ev.announce(Sparse, s.states, "iteration is too slow, and the other methods need the explicit matrix")
+		t.restart()
 		return ev.runSparse(t, ev.newRun())
 	}
 	return o, err
@@ -176,6 +176,6 @@ func (ev *evaluation) newRun() *solve.Run {
 	o := &ev.options
 	return &solve.Run{
 		Context: ev.ctx, Epsilon: min(ev.epsilon, 0.1), MaxSweeps: o.MaxIters,
-		Method: methods[o.Method], Omega: o.Omega, Progress: o.Log.Progressf,
+		Method: methods[o.Method], Omega: o.Omega, Progress: o.Log.Progressf, Watch: ev.onSweeps,
 	}
 }

@@ -66,7 +66,7 @@ func runOn[S, C, V any](ev *evaluation, b bridge[S, C, V], t *task, run *solve.R
 		// Bounds are worth reporting after an interruption too.
 		o.values = b.Diagram(x, wanted)
 	}
-	if accuracy != solve.Unproved || !q.Unbounded() || errors.Is(err, solve.ErrStalled) && run.Patience > 0 {
+	if accuracy != solve.Unproved || !q.Unbounded() || errors.Is(err, errLumped) || errors.Is(err, solve.ErrStalled) && run.Patience > 0 {
 		return o, err
 	}
 

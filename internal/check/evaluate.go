@@ -16,9 +16,10 @@ type evaluation struct {
 	epsilon  float64 // the relative error to ask of each engine
 	table    *table
 
-	achieved float64  // the greatest relative error that an engine has returned
-	engines  []string // those used
-	printed  []string // lines for the log, should the attempt succeed
+	achieved float64                // the greatest relative error that an engine has returned
+	engines  []string               // those used
+	printed  []string               // lines for the log, should the attempt succeed
+	onSweeps func(*solve.Run) error // for each solve.Run; may be nil
 }
 
 // evaluate returns the values of a state formula in some reachable states, and zero elsewhere:

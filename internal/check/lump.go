@@ -38,9 +38,7 @@ func (ev *evaluation) lump(t *task, s size, work int64) (quotient *symbolic.Quot
 		request.Trial = max(request.Trial, work)
 		budget, request.MaxBlocks = 2*(request.Trial+request.Budget), int(min(s.states/4, 1e7))
 	}
-	if _, err = ev.within(budget, func() { quotient = t.sys.Lump(request) }); quotient != nil {
-		ev.options.Log.Printf("Bisimulation: %.0f states form %d blocks", s.states, quotient.Size)
-	}
+	_, err = ev.within(budget, func() { quotient = t.sys.Lump(request) })
 	return quotient, err
 }
 
@@ -72,8 +70,8 @@ func (ev *evaluation) runOrLump(t *task, s size) (*outcome, error) {
 	var stop error
 	swept, next := 0.0, max(100*s.entries, 1e8)
 	run := ev.newRun()
-	run.Spend = func(entries int) error {
-		if swept += float64(entries); swept >= next && stop == nil {
+	run.Watch = func(run *solve.Run) error {
+		if swept += float64(run.Entries); swept >= next && stop == nil {
 			next *= 4
 			if quotient, stop = ev.lump(t, s, int64(ev.options.BisimBudget*swept/sweptPerStep)); quotient != nil {
 				stop = errLumped
@@ -89,6 +87,7 @@ func (ev *evaluation) runOrLump(t *task, s size) (*outcome, error) {
 }
 
 func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, error) {
+	ev.options.Log.Printf("Bisimulation: %.0f states form %d blocks", approximate(t.sys.Count(t.states)), q.Size)
 	if ev.options.Engine == Hybrid || ev.options.Engine == MTBDD {
 		return ev.runRebuilt(t, q)
 	}

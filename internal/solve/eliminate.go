@@ -1,7 +1,6 @@
 package solve
 
 import (
-	"container/heap"
 	"context"
 	"math"
 )
@@ -19,7 +18,7 @@ type Elimination[T any] struct {
 
 	field Field[T]
 	rows  []eliminationRow[T]
-	queue pivots
+	queue *pivots
 	order []int32 // the states removed so far
 
 	position []int32 // of each column in the row being changed, plus one
@@ -101,26 +100,20 @@ func (e *Elimination[T]) Hopeless() bool { return e.entries > maxEliminationEntr
 // It pauses once its total work exceeds the budget, and can be called again with a larger one.
 func (e *Elimination[T]) Reduce(ctx context.Context, budget int64) bool {
 	if e.queue == nil {
-		e.queue = make(pivots, len(e.rows))
-		for s := range e.queue {
-			e.queue[s] = pivot{e.cost(int32(s)), int32(s)}
-		}
-		heap.Init(&e.queue)
+		e.queue = newPivots(len(e.rows), e.cost)
 	}
-	for len(e.queue) > 1 {
+	for len(e.queue.heap) > 1 {
 		if e.work > budget || e.Hopeless() || len(e.order)%64 == 63 && ctx.Err() != nil {
 			return false
 		}
-		// Costs are brought up to date only at the front of the queue.
-		top := &e.queue[0]
+		// A cost that has risen is brought up to date only at the front of the queue.
+		top := e.queue.heap[0]
 		if cost := e.cost(top.state); cost > top.cost {
-			top.cost = cost
+			e.queue.raiseFirst(cost)
 		} else {
+			e.queue.dropFirst()
 			e.remove(top.state)
-			last := len(e.queue) - 1
-			e.queue[0], e.queue = e.queue[last], e.queue[:last]
 		}
-		heap.Fix(&e.queue, 0)
 		e.work += 16
 	}
 	return true
@@ -187,6 +180,12 @@ func (e *Elimination[T]) remove(state int32) {
 		row.cols, row.weights = row.cols[:last], row.weights[:last]
 		e.work += int64(last + len(gone.cols) + 8)
 		e.updates++
+		e.queue.lower(pred, e.cost(pred))
+	}
+	for _, col := range gone.cols {
+		if col < e.Exit() {
+			e.queue.lower(col, e.cost(col))
+		}
 	}
 	gone.preds = nil
 }
@@ -194,7 +193,14 @@ func (e *Elimination[T]) remove(state int32) {
 // Values returns the expected reward until the exit, from each state, once Reduce has succeeded.
 // Every state must be able to reach the exit.
 func (e *Elimination[T]) Values() []T {
-	e.remove(e.queue[0].state)
+	e.remove(e.queue.heap[0].state)
+	return e.substitute(e.Reward())
+}
+
+// Times returns the expected time until the exit, from each state, once Values has been called.
+func (e *Elimination[T]) Times() []T { return e.substitute(e.Time()) }
+
+func (e *Elimination[T]) substitute(earned int32) []T {
 	values := make([]T, len(e.rows))
 	var terms []T
 	for i := len(e.order) - 1; i >= 0; i-- {
@@ -204,7 +210,7 @@ func (e *Elimination[T]) Values() []T {
 			if col < e.Exit() {
 				e.record(e.order[i], col, row.weights[j])
 				terms = append(terms, e.field.Mul(row.weights[j], values[col]))
-			} else if col == e.Reward() {
+			} else if col == earned {
 				terms = append(terms, row.weights[j])
 			}
 		}
@@ -216,7 +222,7 @@ func (e *Elimination[T]) Values() []T {
 // Gain returns the long-run reward per unit of time in an irreducible chain, once Reduce has
 // succeeded: the ratio of the two over one return to the last state.
 func (e *Elimination[T]) Gain() T {
-	row := &e.rows[e.queue[0].state]
+	row := &e.rows[e.queue.heap[0].state]
 	reward, time := e.field.Zero(), e.field.Zero()
 	for i, col := range row.cols {
 		if col == e.Reward() {
@@ -233,24 +239,4 @@ func (e *Elimination[T]) Gain() T {
 // entries of one row changes it by at most twice as much (O'Cinneide, 1993).
 func (e *Elimination[T]) Rounding() float64 {
 	return math.Expm1(float64(e.updates+len(e.rows)) * 12 * Ulp)
-}
-
-type pivot struct {
-	cost  int64
-	state int32
-}
-
-// pivots is a heap of the states that are left.
-type pivots []pivot
-
-func (p pivots) Len() int { return len(p) }
-func (p pivots) Less(i, j int) bool {
-	return p[i].cost < p[j].cost || p[i].cost == p[j].cost && p[i].state < p[j].state
-}
-func (p pivots) Swap(i, j int) { p[i], p[j] = p[j], p[i] }
-func (p *pivots) Push(x any)   { *p = append(*p, x.(pivot)) }
-func (p *pivots) Pop() any {
-	last := (*p)[len(*p)-1]
-	*p = (*p)[:len(*p)-1]
-	return last
 }

@@ -94,13 +94,13 @@ type Run struct {
 	Patience int
 	// OnlyFront makes an evolution give up with ErrStalled rather than take every step in every state.
 	OnlyFront bool
-	Progress  func(format string, args ...any) // may be nil
+	// Watch, if not nil, sees the run after each sweep over equations, and now and then in an evolution.
+	// Its error ends the run.
+	Watch    func(*Run) error
+	Progress func(format string, args ...any) // may be nil
 
-	// Spend, if not nil, is told the Entries of each sweep over equations, and may end the run.
-	Spend   func(entries int) error
-	Entries int
-
-	Sweeps int // passes over a matrix so far
+	Entries int // of the equations being swept, if the engine says
+	Sweeps  int // passes over a matrix so far
 }
 
 // Within returns a copy of r that proves another error, with its own count of sweeps.
@@ -116,15 +116,15 @@ func (r *Run) tick() error {
 	if r.MaxSweeps > 0 && r.Sweeps > r.MaxSweeps {
 		return &LimitError{r.MaxSweeps}
 	}
-	if r.Spend != nil {
-		if err := r.Spend(r.Entries); err != nil {
-			return err
-		}
-	}
 	return r.interrupted()
 }
 
-func (r *Run) interrupted() error { return context.Cause(r.Context) }
+func (r *Run) interrupted() error {
+	if err := context.Cause(r.Context); err != nil || r.Watch == nil {
+		return err
+	}
+	return r.Watch(r)
+}
 
 // deadline returns the count of sweeps at which a guess that starts now gives up.
 func (r *Run) deadline() int {

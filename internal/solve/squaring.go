@@ -55,6 +55,12 @@ func drift(err, steps float64) float64 {
 	return math.Expm1(err*min(steps, 39*math.Sqrt(steps)) + steps*err*err)
 }
 
+// Squarable reports whether a chain is small enough for Square. Stepping may
+// end early, so a larger chain is squared only where stepping might never end.
+func Squarable(states, steps float64) bool {
+	return states <= 200 || states <= 1500 && steps > 500*states
+}
+
 // Square returns the expected value of x after some time, plus the rewards until then, by repeated
 // squaring. Its cost grows with the logarithm of the time, which suits stiff chains. The chain is
 // uniformised at the given rate or, if that is 0, discrete. Its entries have the relative error rounding.

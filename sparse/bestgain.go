@@ -1,0 +1,168 @@
+package sparse
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/solve"
+)
+
+// refinements limits the rounds of a proof. Each gains about 12 digits, and a gain may be as small as 1e-300.
+const refinements = 32
+
+var errTooDense = errors.New("the elimination exceeds its budget")
+
+// bestGain returns the best long-run reward of an end component of an MDP. Value iteration
+// takes turns with policy iteration, which eliminates states and so does not mind stiffness.
+func (s *system) bestGain(run *solve.Run, bias []float64) (gain float64, accuracy solve.Accuracy, err error) {
+	for run.Patience = firstPatience; run.Patience <= lastPatience; run.Patience *= 4 {
+		if gain, accuracy, err = solve.Gain(run, s, bias, s.rhs, s.times); !errors.Is(err, solve.ErrStalled) {
+			break
+		}
+		p := gainPolicies{system: s, run: run, budget: int64(run.Patience) * int64(len(s.Cols)+4*s.States())}
+		better, proved, failure := p.prove(bias)
+		if failure == nil {
+			return better, proved, nil
+		} else if !errors.Is(failure, errTooDense) {
+			return gain, accuracy, failure
+		}
+	}
+	return gain, accuracy, err
+}
+
+// gainPolicies is a policy iteration for the long-run reward. Each step takes one unit of time.
+type gainPolicies struct {
+	*system
+	run    *solve.Run
+	budget int64 // for the first elimination
+}
+
+// prove starts from the policy that a rough bias suggests.
+//
+// Adding P h - h to the rewards changes no policy's gain, and for the right h makes the best reward the
+// same in every state. What rounding leaves of the differences is small, so the next round can level it too.
+// The rewards are rounded up for the upper bound, and down for the lower one.
+func (p *gainPolicies) prove(bias []float64) (float64, solve.Accuracy, error) {
+	if p.policy == nil {
+		p.policy = &policy{rows: slices.Clone(p.Choices[:p.States()]), graph: p.graph()}
+	}
+	p.switchRows(bias, p.rhs, func(uint32, float64) float64 { return 0 })
+	upper, lower := slices.Clone(p.rhs), slices.Clone(p.rhs)
+	h, best := p.newVector(), p.newVector()
+	defer p.Free(h, best)
+	for round := range refinements {
+		if err := p.optimise(h, upper); err != nil {
+			return 0, solve.Unproved, err
+		}
+		p.Residual(upper, h, upper, +1)
+		if round > 0 {
+			if err := p.optimise(h, lower); err != nil {
+				return 0, solve.Unproved, err
+			}
+		}
+		p.Residual(lower, h, lower, -1)
+		p.Best(best, upper)
+		high := slices.Max(best)
+		p.Best(best, lower)
+		low := slices.Min(best)
+		if spread := (high-low)/(high+low) + 2*p.rounding; low > 0 && spread <= p.run.Epsilon {
+			return (low + high) / 2, solve.Accuracy{Rel: spread}, nil
+		} else if math.IsNaN(spread) {
+			break
+		}
+	}
+	return 0, solve.Unproved, solve.ErrStalled
+}
+
+// optimise improves the policy for some rewards until only noise is left, and sets h to its bias.
+func (p *gainPolicies) optimise(h, rewards []float64) error {
+	changed := NewBits(p.States())
+	for range maxPolicies / 10 {
+		gain, err := p.evaluateGain(h, rewards, p.unify(changed))
+		if err != nil {
+			return err
+		}
+		changed = p.switchRows(h, rewards, func(state uint32, own float64) float64 {
+			return p.run.Epsilon*math.Abs(gain)/8 + 4*math.Abs(own-gain) + 64*solve.Ulp*math.Abs(h[state])
+		})
+		if p.policy.graph.IsEmpty(changed) {
+			return nil
+		}
+	}
+	return solve.ErrStalled
+}
+
+// switchRows takes the rows that beat the chosen ones by more than a margin, and returns their states.
+func (p *gainPolicies) switchRows(h, rewards []float64, margin func(state uint32, own float64) float64) Bits {
+	gains := p.Like(rewards)
+	defer p.Free(gains)
+	p.Residual(gains, h, rewards, 0)
+	return filter(FullBits(p.States()), func(state uint32) bool {
+		chosen := &p.policy.rows[state]
+		best := p.bestRow(state, gains)
+		if math.Abs(gains[best]-gains[*chosen]) > margin(state, gains[*chosen]) {
+			*chosen = best
+			return true
+		}
+		return false
+	})
+}
+
+// unify leaves the policy one recurrent class, and returns a state of it.
+// It prefers a class in which a choice has changed, since that has a better gain.
+func (p *gainPolicies) unify(changed Bits) (recurrent uint32) {
+	g, chosen := p.policy.graph, NewBits(len(p.scales))
+	for _, r := range p.policy.rows {
+		chosen.Add(r)
+	}
+	components := g.Components(chosen)
+	labels, found := components.Labels(p.States()), false
+	for members := range components.All() {
+		open := slices.ContainsFunc(members, func(s uint32) bool {
+			return slices.ContainsFunc(g.Successors(p.policy.rows[s]), func(t uint32) bool { return labels[t] != labels[s] })
+		})
+		if !open && (!found || slices.ContainsFunc(members, changed.Has)) {
+			recurrent, found = members[0], true
+		}
+	}
+	target := NewBits(p.States())
+	target.Add(recurrent)
+	g.Search(g.Backward(target, chosen), FullBits(len(p.scales)), func(state, row uint32) bool {
+		p.policy.rows[state] = row
+		return true
+	})
+	return recurrent
+}
+
+// evaluateGain returns the gain of the policy and sets h to its bias, from the reward and
+// the time until a home. That is a frequent state, so that their difference keeps its digits.
+func (p *gainPolicies) evaluateGain(h, rewards []float64, recurrent uint32) (float64, error) {
+	chain := p.freeze(rewards)
+	defer p.Free(chain.scales, chain.exits, chain.rhs)
+	w := chain.newWalker()
+	path, _ := w.walk(nil, recurrent, NewBits(p.States()))
+	home := w.mostVisited(path)
+	cycle, _ := chain.stoppingAt([]uint32{home})
+	cycle.times = slices.Repeat([]float64{1}, len(h))
+
+	direct := &eliminator{system: cycle, rewards: cycle.rhs}
+	if !direct.reduce(p.run.Context, p.budget) || p.run.Context.Err() != nil {
+		if err := context.Cause(p.run.Context); err != nil {
+			return 0, err
+		}
+		return 0, errTooDense
+	}
+	p.budget = math.MaxInt64
+	times := p.newVector()
+	defer p.Free(times)
+	direct.values(h)
+	direct.durations(times)
+	gain := h[home] / times[home]
+	for state := range h {
+		h[state] -= gain * times[state]
+	}
+	h[home] = 0
+	return gain, nil
+}

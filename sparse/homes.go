@@ -1,0 +1,212 @@
+package sparse
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/refract-mc/refract/internal/solve"
+)
+
+// maxHomes limits the homes of a chain, each of which costs one equation system.
+const maxHomes = 16
+
+// homes reduces a stiff chain to its visits to a few states: one in each region that it is slow to leave.
+//
+// Every state soon reaches a home or the exit, so iteration finds what happens until then: the reward,
+// the time, and the probability of each end. All are sums of non-negative terms, and so keep their
+// relative accuracy however rare they are. The stiffness is left to the elimination of the homes.
+type homes struct {
+	states []uint32
+	cycle  *system     // stops at the homes
+	rhs    [][]float64 // for each home, then for the exit or the time, then for the reward
+
+	solved   [][]float64    // for the first so many of rhs
+	accuracy solve.Accuracy // of these
+	atHomes  float64        // their relative error in the homes
+}
+
+// walker takes random steps in a chain.
+type walker struct {
+	*system
+	random *rand.Rand
+}
+
+func (s *system) newWalker() walker { return walker{s, rand.New(rand.NewPCG(3, 4))} }
+
+// walk returns the states of a long walk, and whether it ended early: at the exit or in a set.
+func (w walker) walk(path []uint32, state uint32, ends Bits) ([]uint32, bool) {
+	for range 8*w.States() + 1000 {
+		if ends.Has(state) {
+			return path, true
+		}
+		path = append(path, state)
+		entry, end := w.Rows[state], w.Rows[state+1]
+		for draw := w.random.Float64() / w.scales[state]; entry < end && draw >= w.Weight(entry); entry++ {
+			draw -= w.Weight(entry)
+		}
+		if entry < end {
+			state = w.state(w.Cols[entry])
+		} else if w.exits != nil {
+			return path, true
+		}
+	}
+	return path, false
+}
+
+// mostVisited returns the state that the second half of a walk visits most.
+func (w walker) mostVisited(path []uint32) (most uint32) {
+	visits := make([]uint32, w.States())
+	for _, state := range path[len(path)/2:] {
+		if visits[state]++; visits[state] > visits[most] {
+			most = state
+		}
+	}
+	return most
+}
+
+// findHomes walks from each state until it meets an earlier walk. Where that takes
+// long, the walk is caught in a new region. It returns nil if there are too many.
+func (s *system) findHomes(ctx context.Context) (states []uint32) {
+	w, covered := s.newWalker(), NewBits(s.States())
+	var path []uint32
+	for start := range uint32(s.States()) {
+		var ended bool
+		if path, ended = w.walk(path[:0], start, covered); !ended {
+			if len(states) == maxHomes || ctx.Err() != nil {
+				return nil
+			}
+			states = append(states, w.mostVisited(path))
+		}
+		for _, state := range path {
+			covered.Add(state)
+		}
+	}
+	return states
+}
+
+// stoppingAt returns the chain that ends on entering one of some states, and each row's probability of entering each.
+func (s *system) stoppingAt(states []uint32) (cycle *system, entering [][]float64) {
+	stopped := *s
+	stopped.times, stopped.homes, stopped.exits = nil, nil, make([]float64, s.States())
+	copy(stopped.exits, s.exits)
+	for range states {
+		entering = append(entering, make([]float64, s.States()))
+	}
+	stopped.Matrix = s.withoutEntries(func(row, entry uint32) bool {
+		i := slices.Index(states, s.state(s.Cols[entry]))
+		if i >= 0 {
+			p := s.Weight(entry) * s.scales[row]
+			stopped.exits[row] += p
+			entering[i][row] += p
+		}
+		return i >= 0
+	})
+	return &stopped, entering
+}
+
+// reduceToHomes returns the chain of the homes with all but one eliminated, and the relative error of its results.
+func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], float64, error) {
+	if s.homes == nil {
+		h := &homes{states: s.findHomes(run.Context)}
+		if s.homes = h; h.states != nil {
+			h.cycle, h.rhs = s.stoppingAt(h.states)
+			if s.exits != nil {
+				h.rhs = append(h.rhs, s.exits, s.rhs)
+			} else {
+				h.rhs = append(h.rhs, s.times, s.rhs)
+			}
+		}
+	}
+	h := s.homes
+	count := len(h.states)
+	if count == 0 {
+		return nil, 0, solve.ErrStalled
+	}
+	// An error in one row changes the results by at most twice as much; see Elimination.Rounding.
+	sub := run.Within(run.Epsilon / float64(2*count+3))
+	sub.Patience *= 4
+	defer func() { run.Sweeps += sub.Sweeps }()
+	if count == 1 && s.exits == nil && h.solved == nil {
+		h.solved = append(h.solved, s.newVector()) // a self-loop is not needed
+	}
+	for _, rhs := range h.rhs[len(h.solved):] {
+		if err := h.solve(sub, rhs); err != nil {
+			return nil, 0, err
+		}
+	}
+
+	chain := solve.NewElimination(solve.Wides{}, count)
+	for row, home := range h.states {
+		var cols []int32
+		var weights []solve.Wide
+		for col, x := range h.solved {
+			if col == count && s.exits == nil {
+				col = int(chain.Time())
+			}
+			if x[home] > 0 {
+				cols, weights = append(cols, int32(col)), append(weights, solve.Widen(x[home], 0))
+			}
+		}
+		chain.SetRow(int32(row), cols, weights)
+	}
+	if !chain.Reduce(run.Context, math.MaxInt64) {
+		return nil, 0, solve.ErrStalled
+	}
+	relative := math.Expm1(-2*float64(count)*math.Log1p(-h.atHomes)) + 2*chain.Rounding()
+	if !(relative <= run.Epsilon) {
+		h.states = nil // too near to underflow
+		return nil, 0, solve.ErrStalled
+	}
+	return chain, relative, nil
+}
+
+// solve adds the solution for one right-hand side.
+func (h *homes) solve(run *solve.Run, rhs []float64) error {
+	x := h.cycle.newVector()
+	accuracy, err := solve.FixedPoint(run, h.cycle, x, rhs)
+	if err != nil {
+		h.cycle.Free(x)
+		return err
+	}
+	g := h.cycle.graph()
+	positive := g.Backward(Positive(rhs), g.Choices(g.Universe()))
+	for _, home := range h.states {
+		if positive.Has(home) {
+			h.atHomes = max(h.atHomes, accuracy.Rel+(accuracy.Abs+solve.Tiny)/x[home]+h.cycle.rounding)
+		} else {
+			x[home] = 0
+		}
+	}
+	h.solved, h.accuracy = append(h.solved, x), h.accuracy.Or(accuracy)
+	return nil
+}
+
+// gainByHomes returns the long-run reward of a closed chain.
+func (s *system) gainByHomes(run *solve.Run) (float64, solve.Accuracy, error) {
+	chain, relative, err := s.reduceToHomes(run)
+	if err != nil {
+		return 0, solve.Unproved, err
+	}
+	return chain.Gain().Float(), solve.Accuracy{Rel: relative, Abs: solve.Tiny}, nil
+}
+
+// solveByHomes sets x to the solution of an open chain.
+func (s *system) solveByHomes(run *solve.Run, x []float64) (solve.Accuracy, error) {
+	chain, relative, err := s.reduceToHomes(run)
+	if err != nil {
+		return solve.Unproved, err
+	}
+	h, total := s.homes, 1.0
+	copy(x, h.solved[len(h.solved)-1])
+	for i, wide := range chain.Values() {
+		value := wide.Float()
+		total += value
+		for state, p := range h.solved[i] {
+			x[state] += p * value
+		}
+	}
+	last := solve.Accuracy{Rel: h.accuracy.Rel + solve.Rounding(len(h.states)), Abs: (h.accuracy.Abs + solve.Tiny) * total}
+	return solve.Accuracy{Rel: relative}.Then(last), nil
+}
