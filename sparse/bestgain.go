@@ -17,7 +17,7 @@ var errTooDense = errors.New("the elimination exceeds its budget")
 // bestGain returns the best long-run reward of an end component of an MDP. Value iteration
 // takes turns with policy iteration, which eliminates states and so does not mind stiffness.
 func (s *system) bestGain(run *solve.Run, bias []float64) (gain float64, accuracy solve.Accuracy, err error) {
-	for run.Patience = firstPatience; run.Patience <= lastPatience; run.Patience *= 4 {
+	for run.Patience = shortPatience; run.Patience <= lastPatience; run.Patience *= 4 {
 		if gain, accuracy, err = solve.Gain(run, s, bias, s.rhs, s.times); !errors.Is(err, solve.ErrStalled) {
 			break
 		}

@@ -108,6 +108,9 @@ func (s *system) stoppingAt(states []uint32) (cycle *system, entering [][]float6
 
 // reduceToHomes returns the chain of the homes with all but one eliminated, and the relative error of its results.
 func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], float64, error) {
+	if run.Patience < firstPatience {
+		return nil, 0, solve.ErrStalled
+	}
 	if s.homes == nil {
 		h := &homes{states: s.findHomes(run.Context)}
 		if s.homes = h; h.states != nil {

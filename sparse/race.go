@@ -15,6 +15,8 @@ const (
 	// firstPatience and lastPatience are the sweeps that iteration gets in a race's first and last round.
 	firstPatience = 600
 	lastPatience  = firstPatience << 12
+	// shortPatience is what iteration gets where elimination is likely to win.
+	shortPatience = firstPatience / 4
 )
 
 // race runs an iteration and an elimination in turns, with about equal and growing
@@ -25,6 +27,15 @@ func (s *system) race(run *solve.Run, direct *eliminator, directFirst bool, iter
 		return true, nil
 	}
 	defer func(patience int) { run.Patience = patience }(run.Patience)
+	if run.Method == solve.Auto && len(s.Cols) <= 2*s.States() {
+		// So few entries suggest a line, on which sweeps crawl and elimination fills nothing in.
+		run.Patience = shortPatience
+		if err := iterate(); !errors.Is(err, solve.ErrStalled) {
+			return false, err
+		} else if direct.thin(run.Context) {
+			return true, nil
+		}
+	}
 	for run.Patience = max(firstPatience, solve.Crossing(s.States())); run.Patience <= lastPatience; run.Patience *= 4 {
 		if err := iterate(); !errors.Is(err, solve.ErrStalled) {
 			return false, err

@@ -16,7 +16,7 @@ import (
 // It may spend at least the given work.
 func (ev *evaluation) lump(t *task, s size, work int64) (quotient *symbolic.Quotient, err error) {
 	defer ev.options.Log.Phase("bisimulation")()
-	request := symbolic.LumpRequest{States: t.states, Active: t.active, MoveRewards: t.moveRewards}
+	request := symbolic.LumpRequest{States: t.states, Active: t.active, MoveRewards: t.moveRewards, Timed: t.Continuous}
 	observed := []dd.DD{t.Safe, t.Goal, t.rewards, t.final}
 	if t.classes != nil {
 		if t.Unbounded() {

@@ -13,6 +13,9 @@ type LumpRequest struct {
 	MoveRewards []dd.DD // by move, as from Rewards; may be nil
 	MaxBlocks   int     // give up beyond this many blocks; no limit if zero
 
+	// Timed says that the system is a CTMC whose jumps are not counted. Those within a block then do not matter.
+	Timed bool
+
 	// Unless Trial is zero, refinement may take that much work, and a part of Budget
 	// in proportion to the states whose blocks have stopped splitting.
 	Trial, Budget int64
@@ -56,7 +59,8 @@ type refiner struct {
 	*System
 	request LumpRequest
 	moves   []*fieldMove
-	scale   dd.DD // normalises the rows of a DTMC
+	totals  []dd.DD // if Timed, minus the row sums of each move: the diagonal of its generator
+	scale   dd.DD   // normalises the rows of a DTMC
 	overlay overlay
 
 	blocks  []block
@@ -99,6 +103,9 @@ func (r *refiner) prepare() {
 			fm.reward = f.times(sum, request.MoveRewards[i].Map(f.residue))
 		}
 		r.moves = append(r.moves, fm)
+		if request.Timed {
+			r.totals = append(r.totals, f.times(sum, m.Constant(element(0).minus(1).terminal())))
+		}
 		if s.Model.Kind == model.DTMC {
 			sums = append(sums, sum.Times(request.Active))
 		}
@@ -188,6 +195,9 @@ func (r *refiner) refine(partition dd.DD) dd.DD {
 func (r *refiner) round(partition, change dd.DD, products []dd.DD) dd.DD {
 	for i, move := range r.moves {
 		products[i] = r.field.plus(products[i], move.multiply(change))
+		if r.request.Timed {
+			products[i] = r.field.plus(products[i], r.field.times(r.totals[i], change))
+		}
 	}
 	if r.overlay.distinct {
 		return r.split(partition, r.request.Active.And(r.predecessors(change.NonZero())), products)
