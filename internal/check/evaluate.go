@@ -5,6 +5,7 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 

@@ -8,6 +8,7 @@ import (
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/quantity"
+	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/sparse"
 )
