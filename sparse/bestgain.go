@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -17,11 +18,12 @@ var errTooDense = errors.New("the elimination exceeds its budget")
 // bestGain returns the best long-run reward of an end component of an MDP. Value iteration
 // takes turns with policy iteration, which eliminates states and so does not mind stiffness.
 func (s *system) bestGain(run *solve.Run, bias []float64) (gain float64, accuracy solve.Accuracy, err error) {
+	p := gainPolicies{system: s, run: run}
 	for run.Patience = shortPatience; run.Patience <= lastPatience; run.Patience *= 4 {
 		if gain, accuracy, err = solve.Gain(run, s, bias, s.rhs, s.times); !errors.Is(err, solve.ErrStalled) {
 			break
 		}
-		p := gainPolicies{system: s, run: run, budget: int64(run.Patience) * int64(len(s.Cols)+4*s.States())}
+		p.budget = 8 * int64(run.Patience) * int64(len(s.Cols)+4*s.States()) // a sweep for the gain is costly
 		better, proved, failure := p.prove(bias)
 		if failure == nil {
 			return better, proved, nil
@@ -37,6 +39,9 @@ type gainPolicies struct {
 	*system
 	run    *solve.Run
 	budget int64 // for the first elimination
+
+	home      uint32    // a frequent state under the last policy, so that the bias keeps its digits
+	untilHome []float64 // the expected time from each state
 }
 
 // prove starts from the policy that a rough bias suggests.
@@ -136,33 +141,38 @@ func (p *gainPolicies) unify(changed Bits) (recurrent uint32) {
 	return recurrent
 }
 
-// evaluateGain returns the gain of the policy and sets h to its bias, from the reward and
-// the time until a home. That is a frequent state, so that their difference keeps its digits.
+// evaluateGain returns the gain of the policy, and sets h to its bias.
 func (p *gainPolicies) evaluateGain(h, rewards []float64, recurrent uint32) (float64, error) {
+	if !p.policy.replay(h, p.policy.rows, rewards) {
+		if err := p.eliminate(h, rewards, recurrent); err != nil {
+			return 0, err
+		}
+	}
+	gain := h[p.home] / p.untilHome[p.home]
+	for state := range h {
+		h[state] -= gain * p.untilHome[state]
+	}
+	h[p.home] = 0
+	return gain, context.Cause(p.run.Context)
+}
+
+// eliminate picks a home, and sets h to the reward until then.
+func (p *gainPolicies) eliminate(h, rewards []float64, recurrent uint32) error {
 	chain := p.freeze(rewards)
 	defer p.Free(chain.scales, chain.exits, chain.rhs)
 	w := chain.newWalker()
 	path, _ := w.walk(nil, recurrent, NewBits(p.States()))
-	home := w.mostVisited(path)
-	cycle, _ := chain.stoppingAt([]uint32{home})
+	p.home = w.mostVisited(path)
+	cycle, _ := chain.stoppingAt([]uint32{p.home})
 	cycle.times = slices.Repeat([]float64{1}, len(h))
 
-	direct := &eliminator{system: cycle, rewards: cycle.rhs}
-	if !direct.reduce(p.run.Context, p.budget) || p.run.Context.Err() != nil {
-		if err := context.Cause(p.run.Context); err != nil {
-			return 0, err
-		}
-		return 0, errTooDense
+	direct := p.policy.eliminator(cycle)
+	if !direct.reduce(p.run.Context, p.budget) {
+		return cmp.Or(context.Cause(p.run.Context), errTooDense)
 	}
-	p.budget = math.MaxInt64
-	times := p.newVector()
-	defer p.Free(times)
+	p.budget, p.untilHome = math.MaxInt64, make([]float64, len(h))
 	direct.values(h)
-	direct.durations(times)
-	gain := h[home] / times[home]
-	for state := range h {
-		h[state] -= gain * times[state]
-	}
-	h[home] = 0
-	return gain, nil
+	p.policy.complete(direct, p.policy.rows)
+	direct.durations(p.untilHome)
+	return nil
 }

@@ -20,6 +20,7 @@ type policy struct {
 	rows       []uint32 // chosen in each state
 	eliminates bool     // elimination has won a race
 	graph      *Graph   // of the system, without ghosts
+	factors
 }
 
 // Guess implements solve.Guesser. Where value iteration is slow on an MDP, it fixes the
@@ -132,16 +133,20 @@ func (s *system) escape() {
 
 // evaluate moves x towards the values of the policy.
 func (s *system) evaluate(run *solve.Run, x, rhs, scale []float64, tolerance float64) error {
+	if s.policy.replay(x, s.policy.rows, rhs) {
+		return nil
+	}
 	chain := s.freeze(rhs)
 	defer s.Free(chain.scales, chain.exits, chain.rhs)
 	defer func(method solve.Method) { run.Method = method }(run.Method)
 	run.Method = solve.Auto
-	direct := &eliminator{system: chain, rewards: chain.rhs}
+	direct := s.policy.eliminator(chain)
 	eliminated, err := chain.race(run, direct, s.policy.eliminates, func() error {
 		return solve.Iterate(run, chain, x, chain.rhs, scale, tolerance)
 	})
 	if eliminated {
 		direct.values(x)
+		s.policy.complete(direct, s.policy.rows)
 		s.policy.eliminates = true
 	}
 	return err

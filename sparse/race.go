@@ -74,6 +74,7 @@ func (s *system) solve(run *solve.Run, x []float64) (accuracy solve.Accuracy, er
 type eliminator struct {
 	*system
 	rewards []float64
+	record  func(to, from int32, factor float64) // for narrow; may be nil
 	floats  solve.Floats
 	narrow  *solve.Elimination[float64]
 	wide    *solve.Elimination[solve.Wide]
@@ -83,6 +84,7 @@ func (e *eliminator) reduce(ctx context.Context, budget int64) bool {
 	if e.wide == nil {
 		if e.narrow == nil {
 			e.narrow = elimination(e, &e.floats, func(x float64) float64 { return x })
+			e.narrow.Record = e.record
 		}
 		if done := e.narrow.Reduce(ctx, budget); !e.floats.OutOfRange {
 			return done

@@ -78,11 +78,17 @@ func compute(op model.Op, t model.Type, a, b Value) (Value, error) {
 		return result, nil
 	}
 
+	// A whole power is monotone on each side of 0.
+	whole := op == model.OpPow && b.isPoint() && b.Float > 0 && b.Float == math.Floor(b.Float)
+	if whole && a.contains(0) {
+		result.Low, result.High = min(x, 0), max(x, 0)
+	}
+
 	// Away from these places, each operator is monotone in each argument.
 	switch {
 	case (op == model.OpEq || op == model.OpNe) && a.Low <= b.High && b.Low <= a.High,
 		op == model.OpDiv && b.contains(0),
-		op == model.OpPow && a.contains(0) && (a.Low < 0 || b.Low <= 0),
+		op == model.OpPow && !whole && a.contains(0) && (a.Low < 0 || b.Low <= 0),
 		op == model.OpLog && (a.contains(0) || b.contains(1)):
 		return Value{}, tooClose(a, b)
 	}

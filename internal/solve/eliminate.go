@@ -208,7 +208,9 @@ func (e *Elimination[T]) substitute(earned int32) []T {
 		terms = terms[:0]
 		for j, col := range row.cols {
 			if col < e.Exit() {
-				e.record(e.order[i], col, row.weights[j])
+				if earned == e.Reward() {
+					e.record(e.order[i], col, row.weights[j])
+				}
 				terms = append(terms, e.field.Mul(row.weights[j], values[col]))
 			} else if col == earned {
 				terms = append(terms, row.weights[j])

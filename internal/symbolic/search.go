@@ -118,5 +118,8 @@ func (s *search) finish() error {
 	if !s.faulty.IsZero() {
 		return s.explain(s.faulty, s.explore().Fault)
 	}
+	if err := s.checkTotalRates(); err != nil {
+		return err
+	}
 	return s.closeDeadlocks()
 }
