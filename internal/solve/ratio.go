@@ -20,7 +20,7 @@ func (g *gainer[V]) byRatio() error {
 	}
 
 	tolerance, failures := g.run.Epsilon, 0
-	for start := g.run.Sweeps; failures < 8 && g.run.Sweeps < g.deadline; {
+	for start := g.run.Sweeps; failures < 2 && g.run.Sweeps < g.deadline; {
 		for i := min(4+(g.run.Sweeps-start)/16, 64); i > 0; i-- {
 			if err := g.run.tick(); err != nil {
 				g.prove()
@@ -40,10 +40,15 @@ func (g *gainer[V]) byRatio() error {
 		op.Zip(g.h, func(r, t float64) float64 { return r - gain*t }, reward, time)
 		g.run.Report("iteration %d: long-run value near %.7g, within %.1e", g.run.Sweeps, gain, high-low)
 		if high-low <= tolerance*math.Abs(gain) {
+			before := g.high - g.low
 			if g.prove() {
 				return nil
 			}
-			tolerance, failures = tolerance/4, failures+1
+			// Bounds that do not follow a better guess are as narrow as rounding allows.
+			if g.high-g.low > 0.8*before {
+				failures++
+			}
+			tolerance /= 4
 		}
 	}
 	g.prove()
