@@ -23,7 +23,8 @@ type homes struct {
 	rhs    [][]float64 // for each home, then for the exit or the time, then for the reward
 
 	solved   [][]float64    // for the first so many of rhs
-	accuracy solve.Accuracy // of these
+	guess    []float64      // for the next, from the last round of the race
+	accuracy solve.Accuracy // of those solved
 	atHomes  float64        // their relative error in the homes
 }
 
@@ -129,7 +130,6 @@ func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], 
 	}
 	// An error in one row changes the results by at most twice as much; see Elimination.Rounding.
 	sub := run.Within(run.Epsilon / float64(2*count+3))
-	sub.Patience *= 4
 	defer func() { run.Sweeps += sub.Sweeps }()
 	if count == 1 && s.exits == nil && h.solved == nil {
 		h.solved = append(h.solved, s.newVector()) // a self-loop is not needed
@@ -167,10 +167,12 @@ func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], 
 
 // solve adds the solution for one right-hand side.
 func (h *homes) solve(run *solve.Run, rhs []float64) error {
-	x := h.cycle.newVector()
+	if h.guess == nil {
+		h.guess = h.cycle.newVector()
+	}
+	x := h.guess
 	accuracy, err := solve.FixedPoint(run, h.cycle, x, rhs)
 	if err != nil {
-		h.cycle.Free(x)
 		return err
 	}
 	g := h.cycle.graph()
@@ -182,7 +184,7 @@ func (h *homes) solve(run *solve.Run, rhs []float64) error {
 			x[home] = 0
 		}
 	}
-	h.solved, h.accuracy = append(h.solved, x), h.accuracy.Or(accuracy)
+	h.solved, h.guess, h.accuracy = append(h.solved, x), nil, h.accuracy.Or(accuracy)
 	return nil
 }
 

@@ -36,11 +36,12 @@ func (s *system) race(run *solve.Run, direct *eliminator, directFirst bool, iter
 			return true, nil
 		}
 	}
+	start := run.Sweeps
 	for run.Patience = max(firstPatience, solve.Crossing(s.States())); run.Patience <= lastPatience; run.Patience *= 4 {
 		if err := iterate(); !errors.Is(err, solve.ErrStalled) {
 			return false, err
 		}
-		if direct.reduce(run.Context, int64(run.Patience)*int64(len(s.Cols)+4*s.States())/2) {
+		if direct.reduce(run.Context, int64(max(run.Patience, run.Sweeps-start))*int64(len(s.Cols)+4*s.States())/2) {
 			return true, nil
 		}
 		if run.Context.Err() != nil {
