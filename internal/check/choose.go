@@ -143,7 +143,10 @@ func (ev *evaluation) run(t *task, s size) (*outcome, error) {
 		run = ev.newRun()
 	}
 	if explicit {
-		run.Patience = min(200+20*int(s.states), max(1000, solve.Crossing(int(s.states))))
+		run.Patience = min(200+20*int(s.states), 1000)
+		if t.Aim == graph.Chain { // for an MDP, the sparse engine has policy iteration too
+			run.Patience = max(run.Patience, solve.Crossing(int(s.states)))
+		}
 		if engine == MTBDD {
 			limitDiagrams(run, t.sys.Manager, s)
 		}

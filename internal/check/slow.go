@@ -16,7 +16,7 @@ const (
 )
 
 // runRequested runs the engine that the user has asked for on the states as they are,
-// and looks for a quotient only if that takes many sweeps.
+// and looks for a quotient only if that takes many sweeps, or costly ones.
 func (ev *evaluation) runRequested(t *task, s size) (*outcome, error) {
 	// The quotient found here would not outlive the scopes that the engine has open.
 	lumps := sync.OnceValue(func() error {
@@ -27,8 +27,10 @@ func (ev *evaluation) runRequested(t *task, s size) (*outcome, error) {
 		}
 		return err
 	})
+	m := t.sys.Manager
+	costly := m.Work() + int64(1e6+2*s.entries)
 	ev.onSweeps = func(run *solve.Run) error {
-		if run.Sweeps < slowSweeps {
+		if run.Sweeps < slowSweeps && (run.Sweeps < diagramSweeps || m.Work() < costly) {
 			return nil
 		}
 		return lumps()

@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 // Elimination solves a chain by removing one state after the other, in the manner of Grassmann,
@@ -21,11 +22,11 @@ type Elimination[T any] struct {
 	queue *pivots
 	order []int32 // the states removed so far
 
-	position []int32 // of each column in the row being changed, plus one
-	targets  []int32
-	work     int64
-	updates  int // how often a row has been changed
-	entries  int
+	place   []int32 // of each column in the row being set or removed; otherwise 0
+	targets []int32
+	work    int64
+	updates int // how often a row has been changed
+	entries int
 }
 
 type eliminationRow[T any] struct {
@@ -41,7 +42,7 @@ const maxEliminationEntries = 1 << 26
 
 // NewElimination returns a chain without transitions.
 func NewElimination[T any](field Field[T], states int) *Elimination[T] {
-	return &Elimination[T]{field: field, rows: make([]eliminationRow[T], states), position: make([]int32, states+3)}
+	return &Elimination[T]{field: field, rows: make([]eliminationRow[T], states), place: make([]int32, states+3)}
 }
 
 // Exit returns the column for weight that leaves the chain.
@@ -59,33 +60,29 @@ func (e *Elimination[T]) SetRow(state int32, cols []int32, weights []T) {
 	row.cols, row.weights = make([]int32, 0, len(cols)+1), make([]T, 0, len(cols)+1)
 	for i, col := range cols {
 		if col != state {
-			at := e.slot(state, col)
+			if e.place[col] == 0 {
+				e.place[col] = e.extend(state, col) + 1
+			}
+			at := e.place[col] - 1
 			row.weights[at] = e.field.Add(row.weights[at], weights[i])
 		}
 	}
-	e.forget(row)
+	for _, col := range row.cols {
+		e.place[col] = 0
+	}
 	e.updates += 4 + len(cols)/2 // for the error in the weights, and in adding them up
 }
 
-// slot returns the position of a column in the row being changed, adding it if it is new.
-func (e *Elimination[T]) slot(state, col int32) int32 {
-	if e.position[col] == 0 {
-		row := &e.rows[state]
-		row.cols, row.weights = append(row.cols, col), append(row.weights, e.field.Zero())
-		e.position[col] = int32(len(row.cols))
-		e.entries++
-		if col < e.Exit() {
-			e.rows[col].preds = append(e.rows[col].preds, state)
-			e.rows[col].indeg++
-		}
+// extend adds a column to a row, and returns its position.
+func (e *Elimination[T]) extend(state, col int32) int32 {
+	row := &e.rows[state]
+	row.cols, row.weights = append(row.cols, col), append(row.weights, e.field.Zero())
+	e.entries++
+	if col < e.Exit() {
+		e.rows[col].preds = append(e.rows[col].preds, state)
+		e.rows[col].indeg++
 	}
-	return e.position[col] - 1
-}
-
-func (e *Elimination[T]) forget(row *eliminationRow[T]) {
-	for _, col := range row.cols {
-		e.position[col] = 0
-	}
+	return int32(len(row.cols) - 1)
 }
 
 // cost is the number of entries that removing a state touches.
@@ -152,29 +149,20 @@ func (e *Elimination[T]) remove(state int32) {
 			e.rows[col].indeg--
 		}
 	}
+	// Columns that the removed row lacks share the place 0.
+	for i, col := range gone.cols {
+		e.place[col] = int32(i + 2)
+	}
+	e.place[state] = 1
+	e.targets = slices.Grow(e.targets[:0], len(gone.cols)+2)[:len(gone.cols)+2]
 	for _, pred := range gone.preds {
 		row := &e.rows[pred]
 		if row.removed {
 			continue
 		}
-		for i, col := range row.cols {
-			e.position[col] = int32(i + 1)
-		}
-		// The entry for the removed state is spent, and collects the new self-loop.
-		spent := e.position[state] - 1
-		e.position[pred] = spent + 1
-		e.targets = e.targets[:0]
-		for _, col := range gone.cols {
-			if at := e.position[col]; at != 0 {
-				e.targets = append(e.targets, at-1)
-			} else {
-				e.targets = append(e.targets, e.slot(pred, col))
-			}
-		}
+		spent := e.aim(pred, gone.cols)
 		e.record(pred, state, row.weights[spent])
-		e.field.AddScaled(row.weights, e.targets, row.weights[spent], gone.weights)
-		e.position[pred] = 0
-		e.forget(row)
+		e.field.AddScaled(row.weights, e.targets[2:], row.weights[spent], gone.weights)
 		last := len(row.cols) - 1
 		row.cols[spent], row.weights[spent] = row.cols[last], row.weights[last]
 		row.cols, row.weights = row.cols[:last], row.weights[:last]
@@ -182,12 +170,35 @@ func (e *Elimination[T]) remove(state int32) {
 		e.updates++
 		e.queue.lower(pred, e.cost(pred))
 	}
+	e.place[state] = 0
 	for _, col := range gone.cols {
-		if col < e.Exit() {
+		if e.place[col] = 0; col < e.Exit() {
 			e.queue.lower(col, e.cost(col))
 		}
 	}
 	gone.preds = nil
+}
+
+// aim sets the targets to where a row has the columns of the state being removed, adding those that it
+// lacks. It returns the position of the entry for that state, which is spent and collects the new self-loop.
+func (e *Elimination[T]) aim(pred int32, cols []int32) (spent int32) {
+	targets, place, row := e.targets, e.place, e.rows[pred].cols
+	for i, col := range row {
+		targets[place[col]] = int32(i)
+	}
+	spent = targets[1]
+	// A target left over from another row does not point at its column.
+	targets = targets[2:][:len(cols)]
+	for i, col := range cols {
+		if at := targets[i]; int(at) < len(row) && row[at] == col {
+			continue
+		} else if col == pred {
+			targets[i] = spent
+		} else {
+			targets[i] = e.extend(pred, col)
+		}
+	}
+	return spent
 }
 
 // Values returns the expected reward until the exit, from each state, once Reduce has succeeded.

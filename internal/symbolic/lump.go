@@ -24,6 +24,7 @@ type LumpRequest struct {
 // Lump returns the coarsest strong bisimulation, or nil if the request's limits rule it out.
 // Actions are ignored. States of an MDP must offer the same set of choices, with their rewards;
 // those of a chain must have the same row, and the same expected transition reward.
+// Under Timed, the rows are those of the generator.
 //
 // Each block has a pseudo-random label in a prime field, and the partition is the diagram of the
 // labels. Multiplying it by a move's weights gives a fingerprint of each state's weights into the

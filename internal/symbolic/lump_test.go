@@ -164,6 +164,15 @@ func TestLumpCountsSymmetricComponents(t *testing.T) {
 	require.Nil(t, s.Lump(request))
 }
 
+func TestTimedLumpIgnoresJumpsWithinBlocks(t *testing.T) {
+	s := build(t, `ctmc module a x : [0..2]; [] x<2 -> 1:(x'=x+1); endmodule
+		module b y : [0..9]; [] y<9 -> y+1:(y'=y+1); endmodule label "goal" = x=2;`)
+	request := LumpRequest{States: s.Reach, Active: s.Reach, Observed: []dd.DD{states(t, s, `"goal"`)}}
+	require.Greater(t, s.Lump(request).Size, 20)
+	request.Timed = true
+	require.Equal(t, 3, s.Lump(request).Size)
+}
+
 func TestDenseProductEqualsSymbolic(t *testing.T) {
 	s := build(t, coins(5)+" module other y : [0..2]; [] y<2 & x3=1 -> 0.3:(y'=y+1) + 0.7:(y'=0); endmodule")
 	s.field = newField(s.Manager)
