@@ -19,7 +19,8 @@ func (e *Engine) Average(run *solve.Run, job solve.Averages[Bits, []float64]) (s
 	}
 	worst := solve.Accuracy{Rel: solve.Rounding(1)}
 	for members := range components {
-		gain, accuracy, err := 0.0, worst, error(nil)
+		var gain float64
+		accuracy, err := worst, error(nil)
 		if len(members) == 1 {
 			gain = e.loopGain(job, members[0])
 		} else {

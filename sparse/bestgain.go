@@ -143,14 +143,21 @@ func (p *gainPolicies) unify(changed Bits) (recurrent uint32) {
 
 // evaluateGain returns the gain of the policy, and sets h to its bias.
 func (p *gainPolicies) evaluateGain(h, rewards []float64, recurrent uint32) (float64, error) {
-	if !p.policy.replay(h, p.policy.rows, rewards) {
-		if err := p.eliminate(h, rewards, recurrent); err != nil {
-			return 0, err
+	// The bias is the difference of two large sums. A second pass, without the gain in the rewards, keeps its digits.
+	gain, rest, excess := 0.0, 0.0, p.Like(rewards)
+	defer p.Free(excess)
+	for range 2 {
+		p.Zip(excess, func(reward, _ float64) float64 { return reward - gain }, rewards, rewards)
+		if !p.policy.replay(h, p.policy.rows, excess) {
+			if err := p.eliminate(h, excess, recurrent); err != nil {
+				return 0, err
+			}
 		}
+		rest = h[p.home] / p.untilHome[p.home]
+		gain += rest
 	}
-	gain := h[p.home] / p.untilHome[p.home]
 	for state := range h {
-		h[state] -= gain * p.untilHome[state]
+		h[state] -= rest * p.untilHome[state]
 	}
 	h[p.home] = 0
 	return gain, context.Cause(p.run.Context)

@@ -117,7 +117,7 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	total := offsets[len(offsets)-1]
 	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, lost: total.lost, rounding: solve.Rounding(int(total.terms))}
 	sys.mayLoop = b.aim == graph.Min && b.rewards != nil
-	sys.Matrix = b.Matrix.blank(n, total.rows, total.entries, b.aim != graph.Chain)
+	sys.Matrix = b.blank(n, total.rows, total.entries, b.aim != graph.Chain)
 	sys.scales, sys.rhs = pages.Make[float64](int(total.rows)), pages.Make[float64](int(total.rows))
 	if b.timed {
 		sys.times = pages.Make[float64](int(total.rows))
