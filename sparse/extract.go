@@ -11,18 +11,6 @@ import (
 	"github.com/refract-mc/refract/internal/symbolic"
 )
 
-// Extract returns the rows of the active states, over an index that holds them and their
-// successors. The other states have no rows in an MDP, and an empty row in a chain.
-// It fails with an *offset.SizeError if 32 bits cannot number the entries.
-func Extract(ctx context.Context, sys *symbolic.System, index *offset.Index, active dd.DD) (*Matrix, error) {
-	return extract(ctx, sys, index, offset.Options{Active: []dd.DD{active}})
-}
-
-// ExtractTransposed returns the transpose of what Extract returns for a chain.
-func ExtractTransposed(ctx context.Context, sys *symbolic.System, index *offset.Index, active dd.DD) (*Matrix, error) {
-	return extract(ctx, sys, index, offset.Options{Active: []dd.DD{active}, Transpose: true})
-}
-
 // An extraction reads the blocks twice, to count and to copy. Each task takes all moves
 // for a range of states small enough that its part of the result stays in the cache.
 type extraction struct {
@@ -34,9 +22,11 @@ type extraction struct {
 
 const statesPerRange = 8192
 
-func extract(ctx context.Context, sys *symbolic.System, index *offset.Index, opts offset.Options) (*Matrix, error) {
-	opts.CellSize = statesPerRange
-	blocks, err := index.NewMatrix(ctx, sys.Moves, opts)
+// Extract returns the rows of the active states, over an index that holds them and their
+// successors. The other states have no rows in an MDP, and an empty row in a chain.
+// It fails with an *offset.SizeError if 32 bits cannot number the entries.
+func Extract(ctx context.Context, sys *symbolic.System, index *offset.Index, active dd.DD) (*Matrix, error) {
+	blocks, err := index.NewMatrix(ctx, sys.Moves, offset.Options{Active: []dd.DD{active}, CellSize: statesPerRange})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -64,7 +65,12 @@ func (c *config) prepareFiles() error {
 			return fmt.Errorf("-dir: %w", err)
 		}
 	}
+	named := map[string]bool{}
 	for _, path := range c.outputs {
+		if named[filepath.Clean(path)] && path != outfile.Stdout && path != os.DevNull {
+			return fmt.Errorf("cannot write %s: two switches name it, and one would replace the other's output", path)
+		}
+		named[filepath.Clean(path)] = true
 		if err := outfile.Check(path, c.inputFiles()...); err != nil {
 			return err
 		}

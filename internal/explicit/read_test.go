@@ -138,6 +138,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{choices, "0.75 b", "0.75 c", "m:3: choice 0 of state 0 has more than one action"},
 		{choices, "0 0 1 3", "0 0 1 4", "m:25:7: this differs from an earlier reward"},
 		{"x", "x", "# nothing", "m: the file is empty"},
+		{"x", "x", "# old\r1 1\r0 0 1\r", "m:1: the lines end in a carriage return alone; save the file with LF or CRLF"},
 	} {
 		_, err := read(t, strings.Replace(c.in, c.old, c.replacement, 1), false)
 		require.ErrorContains(t, err, c.want)

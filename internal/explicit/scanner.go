@@ -113,6 +113,9 @@ func (s *scanner) nextLine() bool {
 		s.text, s.at, s.start = s.lines.Bytes(), 0, 0
 		if s.line++; s.line == 1 {
 			s.text = bytes.TrimPrefix(s.text, []byte("\ufeff"))
+			if bytes.ContainsRune(bytes.TrimSpace(s.text), '\r') {
+				s.failf("the lines end in a carriage return alone; save the file with LF or CRLF")
+			}
 		} else if s.line%(1<<16) == 0 && s.ctx.Err() != nil {
 			panic(abort{context.Cause(s.ctx)})
 		}

@@ -13,10 +13,9 @@ import (
 // Options says which entries a Matrix holds. Those whose state or successor
 // is not in the index are always left out.
 type Options struct {
-	Active    []dd.DD // the states that take each move; a single set stands for all moves
-	NoLoops   bool    // leave out the entries that lead from a state to itself
-	Transpose bool    // a row holds what leads into its state
-	CellSize  uint32  // the most rows between two cuts; at least 1
+	Active   []dd.DD // the states that take each move; a single set stands for all moves
+	NoLoops  bool    // leave out the entries that lead from a state to itself
+	CellSize uint32  // the most rows between two cuts; at least 1
 }
 
 // NewMatrix lays the moves of a system out over the index, on all cores.
@@ -108,12 +107,15 @@ type branch struct {
 	down, right uint32
 }
 
-// walk returns the block at a place. Only forks are remembered: following a
-// path again costs less than a look-up at each of its steps.
+// longPath is the number of bits after which a path without forks is worth remembering.
+const longPath = 32
+
+// walk returns the block at a place. Only forks and a few places on long paths are remembered:
+// following a path again costs less than a look-up at each of its steps.
 func (b *builder) walk(bit int, at place) part {
 	var down, right uint32
 	var next [4]branch
-	for ; ; bit++ {
+	for start := bit; ; bit++ {
 		if bit >= b.free && at.row == at.col {
 			if at.looping {
 				return part{}
@@ -126,7 +128,7 @@ func (b *builder) walk(bit int, at place) part {
 		if n == 0 {
 			return part{}
 		}
-		if n > 1 {
+		if n > 1 || bit%longPath == 0 && bit-start >= longPath/2 && b.bits > 4*longPath {
 			p := b.fork(bit, at, next[:n])
 			p.row += down
 			p.col += right
@@ -153,9 +155,6 @@ func (b *builder) branches(bit int, at place, next *[4]branch) int {
 				continue
 			}
 			to := branch{place{byCol[c], row.child[r], col.child[c], active.child[r], at.looping && r == c}, r * row.low, c * col.low}
-			if b.opts.Transpose {
-				to.down, to.right = to.right, to.down
-			}
 			next[n] = to
 			n++
 		}
@@ -190,11 +189,7 @@ func (b *builder) fork(bit int, at place, next []branch) part {
 	}
 	p := parts[0]
 	if n > 1 {
-		rows := at.row
-		if b.opts.Transpose {
-			rows = at.col
-		}
-		p = b.block(parts, n, b.nodes[rows].count > b.opts.CellSize)
+		p = b.block(parts, n, b.nodes[at.row].count > b.opts.CellSize)
 	}
 	b.seen.Put(k, p)
 	return p

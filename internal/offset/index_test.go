@@ -86,7 +86,7 @@ func TestMatrixAgreesWithProducts(t *testing.T) {
 		sys := symbolictest.Build(t, text, ddtest.Options())
 		states := symbolictest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
 		active := symbolictest.Subset(sys, random, []float64{1, 0.8}[random.IntN(2)])
-		opts := offset.Options{Active: []dd.DD{active}, NoLoops: round%2 == 0, Transpose: round%5 == 0, CellSize: 1 << random.IntN(8)}
+		opts := offset.Options{Active: []dd.DD{active}, NoLoops: round%2 == 0, CellSize: 1 << random.IntN(8)}
 		index, err := offset.NewIndex(sys, states)
 		require.NoError(t, err)
 		matrix, err := index.NewMatrix(t.Context(), sys.Moves, opts)
@@ -104,9 +104,6 @@ func TestMatrixAgreesWithProducts(t *testing.T) {
 				column := sys.Singleton(sys.Decode(index.Assignment(to))).Multiply(move.Weights, move.Relation.Writes)
 				for from, weight := range index.Vector(column.Times(active)) {
 					at := [2]int{from, to}
-					if opts.Transpose {
-						at = [2]int{to, from}
-					}
 					if weight != 0 && (from != to || !opts.NoLoops) {
 						want[at] = weight
 					}
