@@ -82,7 +82,9 @@ func ParseAxes(axes []Axis, text string) ([]Axis, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s=%s: %w", name, spec, err)
 		}
-		axes = append(axes, Axis{name, values})
+		if axes = append(axes, Axis{name, values}); Grid(axes).Len() > MaxPoints {
+			return nil, ErrTooLarge
+		}
 	}
 	return axes, nil
 }
