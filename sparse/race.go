@@ -15,6 +15,8 @@ const (
 	// firstPatience and lastPatience are the sweeps that iteration gets in a race's first and last round.
 	firstPatience = 600
 	lastPatience  = firstPatience << 12
+	// eliminationCost is about how many sweeps the elimination of a small system is worth.
+	eliminationCost = 200
 	// shortPatience is what iteration gets where elimination is likely to win.
 	shortPatience = firstPatience / 4
 )
@@ -66,7 +68,7 @@ func (s *system) solve(run *solve.Run, x []float64) (accuracy solve.Accuracy, er
 		return err
 	})
 	if eliminated {
-		return direct.values(x), nil
+		return direct.values(x), run.Charge(eliminationCost * len(s.Cols))
 	}
 	return accuracy, err
 }

@@ -47,13 +47,15 @@ func (ev *evaluation) lump(t *task, s size, work int64) (quotient *symbolic.Quot
 // One step costs about as much as extracting ten entries.
 func (ev *evaluation) lumpingWork(t *task, s size) (trial, budget int64) {
 	first, all := min(s.entries/4, float64(60_000+16*t.active.NodeCount()))+s.entries/32, s.entries
-	switch {
+	switch engine, _ := ev.choose(t, s); {
 	case !ev.fits(s, Sparse): // the other engines cost far more
 		first = s.entries / 16
 	case s.entries > 100*s.states: // with such long rows, a round is much cheaper than extraction
 		first = s.entries / 4
 	case t.Aim != graph.Chain && t.Unbounded(): // these tend to need the most sweeps
 		all *= 4
+	case engine == Hybrid && t.Unbounded(): // it extracts nothing, and its sweeps are cheap
+		all /= 4
 	}
 	return 1 + int64(ev.options.BisimBudget*min(first, 2e7)), 1 + int64(ev.options.BisimBudget*min(all, 2e8))
 }

@@ -119,6 +119,12 @@ func (r *Run) tick() error {
 	return r.interrupted()
 }
 
+// Charge shows Watch other work, as one sweep over so many entries.
+func (r *Run) Charge(entries int) error {
+	r.Entries = entries
+	return r.interrupted()
+}
+
 func (r *Run) interrupted() error {
 	if err := context.Cause(r.Context); err != nil || r.Watch == nil {
 		return err
