@@ -117,6 +117,25 @@ func (sh *shell) run(line string) (stdout string, code int) {
 	return string(output), 0
 }
 
+func TestLinksLeadSomewhere(t *testing.T) {
+	texts := manual(t)
+	link, punctuation := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w\n #-]`)
+	for path, page := range texts {
+		for _, match := range link.FindAllStringSubmatch(fencedBlock.ReplaceAllString(page, ""), -1) {
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			_, err := os.Stat(target)
+			require.NoError(t, err, "in %s", path)
+			if match[2] != "" {
+				heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(match[2], "-", "[ -]") + `$`)
+				require.True(t, heading.MatchString(punctuation.ReplaceAllString(texts[target], "")), "%s in %s", match[0], path)
+			}
+		}
+	}
+}
+
 func TestDebuggingPageQuotesItsDemo(t *testing.T) {
 	source, err := os.ReadFile("../dddemo/demo.go")
 	require.NoError(t, err)
