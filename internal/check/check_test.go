@@ -101,3 +101,8 @@ func TestLittleMemoryChoosesALeanerEngine(t *testing.T) {
 	require.NotEqual(t, "sparse", r.Engine)
 	require.InEpsilon(t, 0.75, r.Value.Float, 1e-6)
 }
+
+func TestAnIntervalNarrowerThanItsRoundingIsNotProved(t *testing.T) {
+	_, err := result(t, check.Options{}, repair, `P=? [ up U[1,1.000000000001] !up ]`)
+	require.ErrorAs(t, err, new(*check.UnprovedError))
+}

@@ -116,6 +116,10 @@ func (c *computation[S, C, V]) boundedUntil() (x V, accuracy solve.Accuracy, err
 		job := c.evolution(c.Diff(c.classes.Unknown, c.Goal), x, c.High-c.Low)
 		job.Limit = func() (V, solve.Accuracy, error) { return c.eventually(run.Within(run.Epsilon / 16)) }
 		evolve(job, c.Low == 0)
+		if c.Continuous && c.Low > 0 {
+			// The ends are rounded decimals, so the length of a narrow interval has few digits.
+			accuracy = accuracy.Then(solve.Accuracy{Rel: solve.WeightError * c.High / job.Time})
+		}
 	}
 
 	if c.Low > 0 {
