@@ -45,6 +45,8 @@ func spell(v check.Value, options check.Options, proved bool) spelling {
 		s.note = fmt.Sprintf("(estimated; confidence interval [%s,%s])", numfmt.Double(v.Low), numfmt.Double(v.High))
 	case !proved:
 		s.note = "(estimated)"
+	case v.Exact != nil && v.Exact.Cmp(new(big.Rat).SetFloat64(v.Float)) != 0:
+		s.note = "(exact, rounded)"
 	case v.Low == v.High:
 		s.note = "(exact floating point)"
 	case !finite(v.Low) || !finite(v.High):

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -80,12 +81,17 @@ func Suggest(name string, candidates []string) string {
 			continue
 		}
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if distance == 2 && len(name) > 2 && letters(name) == letters(candidate) {
+			distance = 1 // two letters have changed places
+		}
 		if distance < least || distance == least && candidate < best {
 			best, least = candidate, distance
 		}
 	}
 	return best
 }
+
+func letters(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }
 
 // DidYouMean returns the end of a message that offers Suggest's choice, or "".
 func DidYouMean(name string, candidates []string) string {

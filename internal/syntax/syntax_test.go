@@ -144,6 +144,7 @@ func TestExcerpt(t *testing.T) {
 func TestSuggest(t *testing.T) {
 	assert.Equal(t, "queue", Suggest("qeue", []string{"other", "queue"}))
 	assert.Equal(t, "N", Suggest("n", []string{"m", "N"}))
+	assert.Equal(t, "done", Suggest("dnoe", []string{"done", "init"}))
 	assert.Empty(t, Suggest("x", []string{"y"}))
 }
 
