@@ -127,6 +127,7 @@ func TestCommands(t *testing.T) {
 		probability     float64
 	}{
 		{example(t, "link.nm"), `P<=0.01 [ F "fail" ]`, []int{10, 12, 13, 21, 23}, 0.3 * 0.3 * 0.3},
+		{chain, "P<=1/3 [ F x=3 ]", []int{3, 5, 6}, 0.5},
 		// The first command has a third of the probability, also when the others are left out.
 		{chain, "P<=0.4 [ F x=3 ]", []int{3, 5, 6}, 0.5},
 		{chain, "P<=0.2 [ x<2 U<=2 x=3 ]", []int{3, 6}, 1. / 3},
