@@ -106,3 +106,15 @@ func TestAnIntervalNarrowerThanItsRoundingIsNotProved(t *testing.T) {
 	_, err := result(t, check.Options{}, repair, `P=? [ up U[1,1.000000000001] !up ]`)
 	require.ErrorAs(t, err, new(*check.UnprovedError))
 }
+
+func TestArithmeticOnExactResultsCountsItsRounding(t *testing.T) {
+	for property, want := range map[string]float64{
+		`P=? [ F s>0 ] - 0.9999999999999`:           1e-13,
+		`P=? [ F s>0 ] * 0.1 + 0.2 = 0.3`:           1,
+		`filter(sum, s=0 ? 0.1 : s=1 ? 0.2 : -0.3)`: 0,
+	} {
+		r, err := result(t, check.Options{}, retry, property)
+		require.NoError(t, err, property)
+		require.InDelta(t, want, r.Value.Float, want*1e-6, property)
+	}
+}

@@ -59,6 +59,16 @@ func tooClose(a, b Value) error {
 	return &UnprovedError{Low: a.Low, High: a.High, Cause: errTooClose}
 }
 
+// rounds reports whether x, computed from a and b, may differ from the true value. Small whole
+// numbers are exact, but any other double may be a rounded decimal, or have been rounded here.
+func rounds(op model.Op, t model.Type, a, b, x float64) bool {
+	if t != model.Double || op == model.OpNeg || op == model.OpMin || op == model.OpMax || math.IsNaN(x) || math.IsInf(x, 0) {
+		return false
+	}
+	whole := func(x float64) bool { return x == math.Floor(x) && math.Abs(x) <= model.MaxInt }
+	return !whole(a) || !whole(b) || !whole(x)
+}
+
 // compute applies a scalar operator to intervals; a unary one gets its argument twice.
 // The error is a model.Fault, or says that the intervals allow more than one outcome.
 func compute(op model.Op, t model.Type, a, b Value) (Value, error) {
@@ -74,7 +84,7 @@ func compute(op model.Op, t model.Type, a, b Value) (Value, error) {
 		return Value{}, fault
 	}
 	result := point(x)
-	if a.isPoint() && b.isPoint() {
+	if a.isPoint() && b.isPoint() && !rounds(op, t, a.Float, b.Float, x) {
 		return result, nil
 	}
 
@@ -104,7 +114,10 @@ func compute(op model.Op, t model.Type, a, b Value) (Value, error) {
 		// A constant operand is itself a rounded decimal.
 		slack := 0.0
 		if op == model.OpAdd || op == model.OpSub {
-			slack = solve.Ulp * max(math.Abs(a.Float), math.Abs(b.Float))
+			slack = solve.Ulp * (math.Abs(a.Float) + math.Abs(b.Float))
+		} else if op == model.OpPow && x != 0 && !math.IsInf(b.Float, 0) {
+			// The exponent magnifies the base's rounding, and the result's logarithm the exponent's.
+			slack = solve.Ulp * math.Abs(x) * (math.Abs(b.Float) + math.Abs(math.Log(math.Abs(x))))
 		}
 		if size := max(-result.Low, result.High); size < smallestNormal && op != model.OpAdd && op != model.OpSub && !a.isZero() && !b.isZero() {
 			slack = solve.Tiny // for underflow
