@@ -6,5 +6,5 @@ AUDIT_REPEAT ?= 5
 audit-experiment: build
 	bin/refract audit generate examples/audit/sensor.hsf --out $(AUDIT_OUT)/traces \
 		--max-size 40 --runs 5 --inner 4 --mutate append
-	$(GO) run ./internal/audit/experiment --program bin/refract --model examples/audit/sensor.hsf \
+	$(GO) run ./internal/tool/audit/experiment --program bin/refract --model examples/audit/sensor.hsf \
 		--traces $(AUDIT_OUT)/traces --out $(AUDIT_OUT) --repeat $(AUDIT_REPEAT)

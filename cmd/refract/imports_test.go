@@ -31,7 +31,10 @@ var flow = [][]string{
 func TestImportsFollowTheFlowOfData(t *testing.T) {
 	const module = "github.com/refract-mc/refract/"
 	name := func(path string) string {
-		name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, module), "internal/"), "/")
+		for _, folder := range []string{module, "internal/", "tool/"} {
+			path = strings.TrimPrefix(path, folder)
+		}
+		name, _, _ := strings.Cut(path, "/")
 		return name
 	}
 	stage := func(path string) int {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/refract-mc/refract/internal/audit"
-	"github.com/refract-mc/refract/internal/audit/diagram"
-	"github.com/refract-mc/refract/internal/audit/report"
 	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/internal/syntax"
+	"github.com/refract-mc/refract/internal/tool/audit"
+	"github.com/refract-mc/refract/internal/tool/audit/diagram"
+	"github.com/refract-mc/refract/internal/tool/audit/report"
 )
 
 // auditStatus is the exit code of each verdict that is no pass.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/refract-mc/refract/internal/audit/generate"
+	"github.com/refract-mc/refract/internal/tool/audit/generate"
 )
 
 type auditGenerateFlags struct {

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/refract-mc/refract/internal/audit"
-	"github.com/refract-mc/refract/internal/audit/generate"
-	"github.com/refract-mc/refract/internal/audit/interaction"
-	"github.com/refract-mc/refract/internal/audit/modules"
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/syntax"
+	"github.com/refract-mc/refract/internal/tool/audit"
+	"github.com/refract-mc/refract/internal/tool/audit/generate"
+	"github.com/refract-mc/refract/internal/tool/audit/interaction"
+	"github.com/refract-mc/refract/internal/tool/audit/modules"
 )
 
 // auditModel is a model of either kind, with the options that its file sets.

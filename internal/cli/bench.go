@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/refract-mc/refract/internal/bench"
 	"github.com/refract-mc/refract/internal/chart"
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/tool/bench"
 )
 
 // benchFlags are the switches of refract bench.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refract-mc/refract/dd"
-	"github.com/refract-mc/refract/internal/dddemo"
+	"github.com/refract-mc/refract/internal/tool/dddemo"
 )
 
 func newDDCommand() *cobra.Command {

@@ -137,7 +137,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestDebuggingPageQuotesItsDemo(t *testing.T) {
-	source, err := os.ReadFile("../dddemo/demo.go")
+	source, err := os.ReadFile("../tool/dddemo/demo.go")
 	require.NoError(t, err)
 	lines := strings.Split(string(source), "\n")
 	quotes := regexp.MustCompile(`(?m)^(\d+)(\t.*)$`).FindAllStringSubmatch(manual(t)[filepath.Join(repository, "docs/debugging.md")], -1)

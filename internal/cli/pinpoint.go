@@ -16,7 +16,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
-	"github.com/refract-mc/refract/internal/pinpoint"
+	"github.com/refract-mc/refract/internal/tool/pinpoint"
 	"github.com/refract-mc/refract/noise"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 
-	"github.com/refract-mc/refract/internal/pinpoint"
+	"github.com/refract-mc/refract/internal/tool/pinpoint"
 	"github.com/refract-mc/refract/noise"
 )
 

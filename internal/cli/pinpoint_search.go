@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refract-mc/refract/internal/pinpoint"
 	"github.com/refract-mc/refract/internal/syntax"
+	"github.com/refract-mc/refract/internal/tool/pinpoint"
 	"github.com/refract-mc/refract/noise"
 )
 
