@@ -101,7 +101,13 @@ func (x *imports) read(ctx context.Context, log *logger) (file *syntax.ModelFile
 		Kind: x.kind, Exact: x.options.Exact, NoProbChecks: x.options.NoProbChecks, SumRoundOff: x.options.SumRoundOff,
 		MaxStates: int(min(cmp.Or(x.options.MaxMemory, check.AvailableMemory())/importedPerState, 1<<31-1)),
 	})
-	return &syntax.ModelFile{Source: &syntax.Source{Name: files[0].Path}}, err
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range x.model.Warnings {
+		log.Warnf("%v", warning)
+	}
+	return &syntax.ModelFile{Source: &syntax.Source{Name: files[0].Path}}, nil
 }
 
 // expandList returns the files of a list. Rewards may be numbered from 1, and of ".all" only the transitions must exist.

@@ -47,7 +47,7 @@ func (r *reader) assemble() *Import {
 	}
 	if x.Labels[0].States == nil {
 		x.Labels[0].States = sparse.NewBits(t.states)
-		x.Labels[0].States.Add(x.States.least())
+		x.Labels[0].States.Add(0)
 	}
 	return x
 }

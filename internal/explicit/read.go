@@ -36,15 +36,16 @@ type ReadOptions struct {
 	Kind         *model.Kind // if not nil, overrides what the files say or suggest
 	Exact        bool        // numbers are rationals
 	NoProbChecks bool
-	SumRoundOff  float64 // how far from 1 probabilities may sum; 1e-5 if zero
+	SumRoundOff  float64 // how far from 1 probabilities may sum; if zero, as far as rounding explains
 	MaxStates    int
 }
 
 // Import is a model that was read from files.
 type Import struct {
 	*Model
-	Labels  []Label // "init" and "deadlock" come first
-	Rewards []Rewards
+	Labels   []Label // "init" and "deadlock" come first
+	Rewards  []Rewards
+	Warnings []*Error // what had to be assumed
 
 	files   []File
 	options ReadOptions
@@ -60,6 +61,7 @@ type reader struct {
 	labels       []Label
 	stateRewards []Rewards
 	moveRewards  []moveRewards
+	warnings     []*Error
 
 	// What the headings before the current part have said.
 	part       Part
@@ -69,7 +71,6 @@ type reader struct {
 // Read reads a model. The n-th state rewards and the n-th transition rewards form one structure.
 // A fault in a file is an *Error.
 func Read(ctx context.Context, files []File, options ReadOptions) (result *Import, err error) {
-	options.SumRoundOff = cmp.Or(options.SumRoundOff, 1e-5)
 	r, numbers := &reader{options: options}, newNumbers(options.Exact)
 	files = slices.Clone(files)
 	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(a.Part, b.Part) })
@@ -83,7 +84,7 @@ func Read(ctx context.Context, files []File, options ReadOptions) (result *Impor
 	}
 	defer catch(&err)
 	result = r.assemble()
-	result.files, result.options = files, options
+	result.Warnings, result.files, result.options = r.warnings, files, options
 	return result, nil
 }
 

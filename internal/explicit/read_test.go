@@ -104,6 +104,10 @@ func TestTypeFollowsFromTheTransitions(t *testing.T) {
 	for text, kind := range map[string]model.Kind{
 		"2 3\n1 1 1\n0 1 2/3\n0 0 1/3": model.DTMC,
 		"2 2\n0 1 1\n1 0 0.5":          model.CTMC,
+		"2 2\n0 0 0.33\n0 1 0.666":     model.DTMC,
+		"2 2\n0 0 0.34\n0 1 0.667":     model.DTMC,
+		"2 1\n0 1 1.0000000000000002":  model.DTMC,
+		"2 2\n0 1 1\n1 0 1.001":        model.CTMC,
 		"2 1 1\n0 0 1 1 a":             model.MDP,
 		"2 1 1\n0 0 1 a":               model.LTS,
 	} {
@@ -137,6 +141,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{choices, "0 1 1 1 a", "0 2 1 1 a", "m:3: state 0 has a choice 2, but no choice 1"},
 		{choices, "0.75 b", "0.75 c", "m:3: choice 0 of state 0 has more than one action"},
 		{choices, "0 0 1 3", "0 0 1 4", "m:25:7: this differs from an earlier reward"},
+		{choices, "0.75 b", "0.7 b", "m:3: the probabilities of choice 0 of state 0 sum to 0.95, not 1"},
+		{"x", "x", "2 2\n0 0 0.5\n0 1 0.4", "m:2: the probabilities of state 0 sum to 0.9, not 1; if they are rates, give -ctmc"},
 		{"x", "x", "# nothing", "m: the file is empty"},
 		{"x", "x", "# old\r1 1\r0 0 1\r", "m:1: the lines end in a carriage return alone; save the file with LF or CRLF"},
 	} {

@@ -2,7 +2,6 @@ package explicit
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -89,7 +88,12 @@ func (r *reader) readTransitions() {
 		slices.SortStableFunc(t.all, compareTransitions)
 	}
 	t.kind = kind
-	r.checkRows(given)
+	t.checkChoices()
+	guessed := !given && !nondeterministic
+	if guessed {
+		t.kind = r.chainKind()
+	}
+	r.checkSums(guessed)
 }
 
 // givenKind returns the type that the options or the heading name.
@@ -141,41 +145,31 @@ func (t *transitions) rowEnd(i int) int {
 	return i
 }
 
-// checkRows checks each choice or state. A chain of no given type is a CTMC unless it passes as a DTMC.
-func (r *reader) checkRows(given bool) {
-	t := r.transitions
+// placeOf returns the first line of the state that a transition leaves.
+func (t *transitions) placeOf(line transition) place {
+	return place{t.header.file, t.firstLines[line.from]}
+}
+
+// checkChoices checks the numbers and the actions of the choices, if there are any.
+func (t *transitions) checkChoices() {
+	if !t.kind.Nondeterministic() {
+		return
+	}
 	choices, next := 0, uint32(0)
 	for i := 0; i < len(t.all); {
 		row, first := t.all[i:t.rowEnd(i)], t.all[i]
-		at := place{t.header.file, t.firstLines[first.from]}
 		if i == 0 || t.all[i-1].from != first.from {
 			next = 0
 		}
-		total, positive := 0.0, false
-		for _, line := range row {
-			total, positive = total+r.numbers.Float(line.weight), positive || line.weight != 0
-			if line.action != first.action && t.kind.Nondeterministic() {
-				at.failf("choice %d of state %d has more than one action", first.choice, first.from)
-			}
-		}
-		wrong := math.Abs(total-1) > r.options.SumRoundOff
-		switch {
+		switch at := t.placeOf(first); {
+		case slices.ContainsFunc(row, func(line transition) bool { return line.action != first.action }):
+			at.failf("choice %d of state %d has more than one action", first.choice, first.from)
 		case first.choice != next:
 			at.failf("state %d has a choice %d, but no choice %d", first.from, first.choice, next)
-		case math.IsInf(total, 1) && r.numbers == nil:
-			at.failf("the weights of state %d sum to infinity", first.from)
 		case t.kind == model.LTS && len(row) > 1:
 			at.failf("choice %d of state %d has more than one successor, in an LTS", first.choice, first.from)
-		case t.kind == model.MDP && (!positive || wrong && !r.options.NoProbChecks):
-			at.failf("the probabilities of choice %d of state %d sum to %v, not 1", first.choice, first.from, total)
-		case t.kind == model.DTMC && wrong && !given:
-			t.kind = model.CTMC
-		case t.kind == model.DTMC && wrong && !r.options.NoProbChecks:
-			at.failf("the probabilities of state %d sum to %v, not 1", first.from, total)
 		}
 		i, choices, next = i+len(row), choices+1, next+1
 	}
-	if t.kind.Nondeterministic() {
-		checkCount(t.header, "choices", t.choices, choices)
-	}
+	checkCount(t.header, "choices", t.choices, choices)
 }

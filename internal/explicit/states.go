@@ -1,7 +1,6 @@
 package explicit
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -176,9 +175,6 @@ func (t *States) AppendValues(text []byte, i int) []byte {
 	}
 	return text
 }
-
-// least returns the state in which each variable has its least value, or else state 0.
-func (t *States) least() uint32 { return cmp.Or(*t.slot(make([]uint64, t.width)), 1) - 1 }
 
 // pick returns the list of some states, which may repeat. It cannot look a state up.
 func (t *States) pick(numbers []uint32) *States {
