@@ -43,13 +43,16 @@ func loadJob(ctx context.Context, c *config, log *logger) (*job, error) {
 	if err := j.readProperties(files, log); err != nil {
 		return nil, err
 	}
+	if err := j.refuseRedefinitions(); err != nil {
+		return nil, err
+	}
 	if err := j.plan(); err != nil {
 		return nil, err
 	}
 	j.first, j.firstErr = j.resolve(j.grid.At(0), log)
 	j.describe(log)
 	j.warnOfIdleConstants(log)
-	return j, nil
+	return j, j.checkGates()
 }
 
 // readModel returns the files that remain.
@@ -167,17 +170,24 @@ func (j *job) axes(declared []*syntax.Constant) experiment.Grid {
 	return grid
 }
 
+// refuseRedefinitions finds a -const for a constant that has a value, since the results would not be for the one given.
+func (j *job) refuseRedefinitions() error {
+	for _, constant := range slices.Concat(j.model.Constants, j.properties.Constants) {
+		if given := j.axes([]*syntax.Constant{constant}); constant.Value != nil && len(given) > 0 {
+			return syntax.Errorf(constant.Name.Pos, `-const cannot set %s, which is defined here; remove "= %s" to leave it open`, constant.Name.Text, constant.Value)
+		}
+	}
+	return nil
+}
+
 func (j *job) warnOfIdleConstants(log *logger) {
 	var names []string
-	declared := slices.Concat(j.model.Constants, j.properties.Constants)
-	for _, constant := range declared {
+	for _, constant := range slices.Concat(j.model.Constants, j.properties.Constants) {
 		names = append(names, constant.Name.Text)
 	}
 	for _, axis := range j.config.constants {
-		if i := slices.Index(names, axis.Name); i < 0 {
+		if !slices.Contains(names, axis.Name) {
 			log.Warnf("-const: there is no constant %q%s", axis.Name, syntax.DidYouMean(axis.Name, names))
-		} else if declared[i].Value != nil {
-			log.Warnf("-const: %s keeps the value %s that it is given at %s", axis.Name, declared[i].Value, declared[i].Name.Pos)
 		}
 	}
 }

@@ -56,8 +56,8 @@ func experimentSwitches(c *config) switchGroup {
 		title:    "Experiments (ranges in -const)",
 		switches: append(switches, slurmSwitches(c)...),
 		finish: func() error {
-			if r.importFile != "" && (c.assert || c.slurm.enabled) {
-				return errors.New("-importresults checks nothing, and cannot be used with -assert or -slurm")
+			if r.importFile != "" && (c.assert || c.test != noTest || c.slurm.enabled) {
+				return errors.New("-importresults checks nothing, and cannot be used with -assert, -test or -slurm")
 			}
 			return nil
 		},

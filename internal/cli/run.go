@@ -130,7 +130,7 @@ func runLogged(ctx context.Context, c *config, screen *console, stdout io.Writer
 // gather fills results, by reading them or by running the job in one way or another.
 func gather(ctx context.Context, c *config, log *logger, results *resultSet) error {
 	if c.results.importFile != "" {
-		if len(c.files) > 0 || c.test != noTest || c.json {
+		if len(c.files) > 0 || c.json {
 			log.Warnf("nothing is checked, because the results are imported")
 		}
 		return results.read(c.results.importFile, log)

@@ -19,6 +19,10 @@ import (
 	"github.com/refract-mc/refract/internal/timed"
 )
 
+// PropertiesOptional names a variable of the environment. It is set for a case that may have no
+// properties, since it is judged by its exports or by running at all.
+const PropertiesOptional = "REFRACT_TEST_PROPERTIES_OPTIONAL"
+
 // Runner runs cases.
 type Runner struct {
 	Program string
@@ -76,10 +80,14 @@ func (r Runner) execute(ctx context.Context, run *Run) (err error) {
 		words[i] = filepath.Join(dir, filepath.Base(words[i]))
 	}
 
+	var environment []string
+	if run.Properties == "" || len(expected) > 0 {
+		environment = []string{PropertiesOptional + "=1"}
+	}
 	var records, log bytes.Buffer
 	usage, err := timed.Run(ctx, timed.Command{
 		Args: slices.Concat([]string{r.Program}, words, []string{"-testall", "-json"}),
-		Dir:  run.Dir, Timeout: r.Timeout, Stdout: &records, Stderr: &log,
+		Dir:  run.Dir, Env: environment, Timeout: r.Timeout, Stdout: &records, Stderr: &log,
 	})
 	if err != nil {
 		return err
