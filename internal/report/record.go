@@ -27,14 +27,15 @@ type Record struct {
 	Property  string            `json:"property"`
 	Constants map[string]string `json:"constants"`
 
-	Type   string `json:"type"`            // bool, int, double, range or error
-	Value  any    `json:"value,omitempty"` // a bool, a number, or the two ends of a range
-	Text   string `json:"text,omitempty"`  // the value as the log spells it
-	Low    any    `json:"low,omitempty"`
-	High   any    `json:"high,omitempty"`
-	Proved bool   `json:"proved"`
-	Exact  bool   `json:"exact,omitempty"` // Text is the value itself, in rational arithmetic
-	Error  string `json:"error,omitempty"`
+	Type   string   `json:"type"`            // bool, int, double, range or error
+	Value  any      `json:"value,omitempty"` // a bool, a number, or the two ends of a range
+	Text   string   `json:"text,omitempty"`  // the value as the log spells it
+	Low    any      `json:"low,omitempty"`
+	High   any      `json:"high,omitempty"`
+	Ends   [][2]any `json:"ends,omitempty"` // of a range: the bounds on its least value, and those on its greatest
+	Proved bool     `json:"proved"`
+	Exact  bool     `json:"exact,omitempty"` // Text is the value itself, in rational arithmetic
+	Error  string   `json:"error,omitempty"`
 
 	Verdict Verdict `json:"verdict,omitempty"`
 	Reason  string  `json:"reason,omitempty"`
@@ -80,13 +81,15 @@ func (r *Record) SetResult(result *check.Result, options check.Options, proved b
 	r.Type, r.Value, r.Text, r.Engine, r.Proved = shown.kind, shown.value, shown.text, result.Engine, proved
 	r.Exact = options.Exact && result.Value.Exact != nil
 	if shown.kind != "bool" {
-		r.Low, r.High = number(result.Value.Low), number(result.Value.High)
+		r.Low, r.High = bounds(result.Value)
 	}
 	if result.Upper == nil {
 		return shown.note
 	}
 	upper := spell(*result.Upper, options, proved)
-	r.Type, r.Value, r.High = "range", []any{shown.value, upper.value}, number(result.Upper.High)
+	low, high := bounds(*result.Upper)
+	r.Ends = [][2]any{{r.Low, r.High}, {low, high}}
+	r.Type, r.Value, r.High = "range", []any{shown.value, upper.value}, high
 	r.Text = "[" + shown.text + "," + upper.text + "]"
 	if slack := max(shown.slack, upper.slack); slack > 0 {
 		return "(each end +/- " + numfmt.Double(slack) + " proved)"
@@ -108,6 +111,14 @@ func (r *Record) Cell() string {
 		return "Error: " + r.Error
 	}
 	return strings.TrimSuffix(r.Text, ".0")
+}
+
+// bounds encloses a value. An exact one comes with the nearest double, which may lie on either side.
+func bounds(v check.Value) (low, high any) {
+	if v.Exact != nil {
+		v.Low, v.High = numfmt.Enclose(v.Exact)
+	}
+	return number(v.Low), number(v.High)
 }
 
 // number stands for x in JSON, which has only strings for the numbers that are not finite.
