@@ -91,6 +91,9 @@ func (ev *evaluation) runOrLump(t *task, s size) (*outcome, error) {
 
 func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, error) {
 	ev.options.Log.Printf("Bisimulation: %.0f states form %d blocks", approximate(t.sys.Count(t.states)), q.Size)
+	covered := *t
+	covered.focus = blocks{q}.cover(t.focus)
+	t = &covered
 	if ev.options.Engine == Hybrid || ev.options.Engine == MTBDD {
 		return ev.runRebuilt(t, q)
 	}
@@ -101,29 +104,24 @@ func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, erro
 		matrix.MergeChoices()
 	}
 	matrix.Compress()
-	return ev.runMatrix(t, matrix, blocks{q, t}, ev.newRun())
+	return ev.runMatrix(t, matrix, blocks{q}, ev.newRun())
 }
 
-// blocks is the numbering of a quotient.
-type blocks struct {
-	*symbolic.Quotient
-	task *task
-}
+// blocks is the numbering of a quotient. It takes only functions that are constant on each block.
+type blocks struct{ *symbolic.Quotient }
 
 func (b blocks) Vector(f dd.DD) []float64 { return b.Values(f) }
+func (b blocks) Bits(set dd.DD) []uint64  { return sparse.Positive(b.Values(set)) }
 
-// Bits reads a set at the representatives. The focus alone need not be a union of blocks.
-func (b blocks) Bits(set dd.DD) []uint64 {
-	if !set.Equal(b.task.focus) {
-		return sparse.Positive(b.Values(set))
-	}
+// cover returns the union of the blocks that meet a set.
+func (b blocks) cover(set dd.DD) dd.DD {
 	bits := sparse.NewBits(b.Size)
 	for _, block := range b.Blocks.Times(set).Terminals() {
 		if block != 0 {
 			bits.Add(uint32(block) - 1)
 		}
 	}
-	return bits
+	return b.Set(bits)
 }
 
 func (b blocks) Set(bits []uint64) dd.DD {
@@ -147,7 +145,7 @@ func (ev *evaluation) runRebuilt(t *task, q *symbolic.Quotient) (o *outcome, err
 	for i := range numbers {
 		numbers[i] = model.State{int64(i)}
 	}
-	original := blocks{q, t}
+	original := blocks{q}
 	down := func(f dd.DD) dd.DD {
 		if f.IsNil() {
 			return f
