@@ -38,7 +38,7 @@ type trial struct {
 func newTrial(t *testing.T, sys *symbolic.System, state dd.DD, perMove []dd.DD) trial {
 	index, err := offset.NewIndex(sys, sys.Reach)
 	require.NoError(t, err)
-	matrix, err := sparse.Extract(t.Context(), sys, index, sys.Reach)
+	matrix, err := index.Extract(t.Context(), sys, sys.Reach)
 	require.NoError(t, err)
 	return trial{t, sys, index, matrix, state, perMove}
 }

@@ -26,7 +26,6 @@ func (c *machine) Stepper(rewards *[]float64) solve.Stepper[[]float64] {
 func (s *stepper) Step(dst, x []float64)       { s.jacobi(dst, x, s.rewards) }
 func (s *stepper) AtFocus(x []float64) float64 { return x[s.focus[0]] }
 func (s *stepper) Rate() float64               { return s.rate }
-func (s *stepper) Rounding() float64           { return solve.Rounding(s.Terms + 1) }
 
 func (s *stepper) Accumulate(sum []float64, weight float64, x []float64) {
 	for _, i := range s.focus {

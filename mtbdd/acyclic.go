@@ -54,7 +54,7 @@ func (p peeler) peel(run *solve.Run, x *Vector, unknown dd.DD) (dd.DD, solve.Acc
 	}
 	x.assign(unknown, values)
 	run.Sweeps++
-	return scope.Keep(rest), solve.Accuracy{Rel: math.Expm1(float64(waves) * solve.Rounding(terms)), Abs: solve.Tiny / slowest}
+	return scope.Keep(rest), solve.Accuracy{Rel: math.Expm1(float64(waves) * solve.Rounding(terms, p.sys.WeightError)), Abs: solve.Tiny / slowest}
 }
 
 // prepare lists the moves, and bounds the number of terms in a row.

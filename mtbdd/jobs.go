@@ -142,7 +142,7 @@ func (s solver[W]) Average(run *solve.Run, job solve.Averages[Choices, *Vector])
 		system := g.system(job.Aim, alone, g.restrict(job.Inner, alone), true)
 		job.X.assign(alone, system.best(system.rewards(job.Rewards)))
 	}
-	accuracy := solve.Accuracy{Rel: solve.Rounding(1)}
+	accuracy := solve.Accuracy{Rel: solve.Ulp} // for the sum of a state's reward and a move's
 	for i, component := range components {
 		own := run.Within(run.Epsilon)
 		proved, err := s.average(own, job, component.states)

@@ -209,7 +209,6 @@ type stepper struct {
 
 func (s stepper) Step(dst, x *vector) { s.Sweep(dst, x, s.rewards) }
 func (s stepper) Rate() float64       { return s.rate }
-func (s stepper) Rounding() float64   { return solve.Rounding(s.Terms + 1) }
 
 func (s stepper) Accumulate(sum *vector, weight float64, x *vector) {
 	scope := s.m.Scope()

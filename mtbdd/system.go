@@ -59,10 +59,13 @@ func (s *System) Exits() []dd.DD {
 	return s.product(s.States.Not(), true)
 }
 
+// Rounding implements solve.Operator and solve.Stepper.
+func (s *System) Rounding() float64 { return solve.Rounding(s.Terms+2, s.Source.WeightError) }
+
 // Slack bounds the rounding of a residual by relative*size + absolute,
 // where size is the sum of the absolute values of its terms.
 func (s *System) Slack() (relative, absolute float64) {
-	return solve.Rounding(s.Terms + 2), float64(s.Terms+4) * math.SmallestNonzeroFloat64
+	return s.Rounding(), float64(s.Terms+4) * math.SmallestNonzeroFloat64
 }
 
 // A Storage prepares a Machine with vectors W. The system's diagrams outlive the machine.

@@ -17,7 +17,7 @@ func (e *Engine) Average(run *solve.Run, job solve.Averages[Bits, []float64]) (s
 	if !job.Connected {
 		components = e.Components(job.Inner).All()
 	}
-	worst := solve.Accuracy{Rel: solve.Rounding(1)}
+	worst := solve.Accuracy{}
 	for members := range components {
 		var gain float64
 		accuracy, err := worst, error(nil)

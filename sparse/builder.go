@@ -115,7 +115,7 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	}
 
 	total := offsets[len(offsets)-1]
-	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, lost: total.lost, rounding: solve.Rounding(int(total.terms))}
+	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, lost: total.lost, rounding: solve.Rounding(int(total.terms), b.WeightError)}
 	sys.mayLoop = b.aim == graph.Min && b.rewards != nil
 	sys.Matrix = b.blank(n, total.rows, total.entries, b.aim != graph.Chain)
 	sys.scales, sys.rhs = pages.Make[float64](int(total.rows)), pages.Make[float64](int(total.rows))
@@ -138,7 +138,7 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 
 // blank returns a matrix of a given size, with the same dictionary of weights.
 func (m *Matrix) blank(states int, rows, entries uint32, choices bool) Matrix {
-	blank := Matrix{Rows: pages.Make[uint32](int(rows + 1)), Cols: pages.Make[uint32](int(entries)), Weights: m.Weights}
+	blank := Matrix{Rows: pages.Make[uint32](int(rows + 1)), Cols: pages.Make[uint32](int(entries)), Weights: m.Weights, WeightError: m.WeightError}
 	if choices {
 		blank.Choices = pages.Make[uint32](states + 1)
 	}

@@ -1,5 +1,5 @@
-// Package sparse is the engine that extracts a model's diagrams to a compact matrix,
-// and keeps vectors in arrays.
+// Package sparse is the engine that keeps a model as a compact matrix,
+// and vectors in arrays.
 //
 // With every transition at hand, it can use the shape of the graph. Equations are split
 // into strongly connected components and solved in reverse topological order, so an acyclic

@@ -212,6 +212,6 @@ func (s *system) solveByHomes(run *solve.Run, x []float64) (solve.Accuracy, erro
 			x[state] += p * value
 		}
 	}
-	last := solve.Accuracy{Rel: h.accuracy.Rel + solve.Rounding(len(h.states)), Abs: (h.accuracy.Abs + solve.Tiny) * total}
+	last := solve.Accuracy{Rel: h.accuracy.Rel + solve.Rounding(len(h.states), 0), Abs: (h.accuracy.Abs + solve.Tiny) * total}
 	return solve.Accuracy{Rel: relative}.Then(last), nil
 }

@@ -15,6 +15,8 @@ type Matrix struct {
 	Cols    []uint32 // in any order; a column may repeat within a row
 	Codes   []uint16 // entry e weighs Weights[Codes[e]]; nil if it weighs Weights[e]
 	Weights []float64
+
+	WeightError float64 // bounds the relative distance of each weight from the true one
 }
 
 // States returns the number of states.
@@ -85,5 +87,5 @@ func (m *Matrix) rounding() float64 {
 	for r, end := range m.Rows[1:] {
 		terms = max(terms, end-m.Rows[r])
 	}
-	return solve.Rounding(int(terms))
+	return solve.Rounding(int(terms), m.WeightError)
 }

@@ -7,14 +7,30 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/kernel/kerneltest"
-	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/pages"
-	"github.com/refract-mc/refract/internal/symbolic/symbolictest"
 )
+
+// banded returns a matrix whose entries lie near the diagonal. With one choice it is a chain.
+func banded(random *rand.Rand, states, choices int) *Matrix {
+	m := &Matrix{Choices: []uint32{0}, Rows: []uint32{0}, Weights: []float64{0.5, 0.25, 3, 1e-3}}
+	for s := range states {
+		for range 1 + random.IntN(choices) {
+			for range 1 + random.IntN(8) {
+				m.Cols = append(m.Cols, uint32((s+states-20+random.IntN(40))%states))
+				m.Codes = append(m.Codes, uint16(random.IntN(len(m.Weights))))
+			}
+			m.Rows = append(m.Rows, uint32(len(m.Cols)))
+		}
+		m.Choices = append(m.Choices, uint32(len(m.Rows)-1))
+	}
+	if choices == 1 {
+		m.Choices = nil
+	}
+	return m
+}
 
 func TestSweepKernelsAgree(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -26,11 +42,7 @@ func TestSweepKernelsAgree(t *testing.T) {
 		return x
 	}
 	for round := range 24 {
-		sys := symbolictest.Build(t, symbolictest.Random(random, []string{"ctmc", "mdp"}[round%2]), dd.Options{})
-		index, err := offset.NewIndex(sys, sys.Reach)
-		require.NoError(t, err)
-		m, err := Extract(t.Context(), sys, index, sys.Reach)
-		require.NoError(t, err)
+		m := banded(random, 50+10*round, 1+round%2*2)
 		p := product{Matrix: m, aim: []graph.Aim{graph.Min, graph.Max}[round/2%2], scales: vector(len(m.Rows) - 1)}
 		if round%3 > 0 {
 			p.rhs = vector(len(p.scales))
@@ -51,13 +63,9 @@ func TestSweepKernelsAgree(t *testing.T) {
 
 // BenchmarkSweepBandwidth counts each byte of the matrix and of the vectors once.
 func BenchmarkSweepBandwidth(b *testing.B) {
-	for _, kind := range []string{"ctmc", "mdp"} {
+	for kind, choices := range map[string]int{"chain": 1, "mdp": 3} {
 		b.Run(kind, func(b *testing.B) {
-			sys := symbolictest.Build(b, symbolictest.Queues(kind, 6, 12), dd.Options{})
-			index, err := offset.NewIndex(sys, sys.Reach)
-			require.NoError(b, err)
-			m, err := Extract(b.Context(), sys, index, sys.Reach)
-			require.NoError(b, err)
+			m := banded(rand.New(rand.NewPCG(1, 2)), 1<<22, choices)
 			n := m.States()
 			p := product{Matrix: m, aim: graph.Max, scales: pages.Make[float64](len(m.Rows) - 1)}
 			x, dst := pages.Make[float64](n), pages.Make[float64](n)

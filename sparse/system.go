@@ -37,7 +37,8 @@ type system struct {
 	homes     *homes // nil until iteration has stalled
 }
 
-func (s *system) Aim() graph.Aim { return s.aim }
+func (s *system) Aim() graph.Aim    { return s.aim }
+func (s *system) Rounding() float64 { return s.rounding }
 
 func (s *system) newVector() []float64 { return s.New(s.States(), s.States()+len(s.ghosts)) }
 

@@ -102,7 +102,7 @@ func (q *equations) single(s uint32) float64 {
 		}
 		terms = max(terms, to-from)
 	}
-	x[s], errs[s] = best, inherited+solve.Rounding(int(terms))
+	x[s], errs[s] = best, inherited+solve.Rounding(int(terms), q.WeightError)
 	return errs[s]
 }
 

@@ -29,7 +29,7 @@ func (m *Matrix) transposed(members, local []uint32, loops bool) Matrix {
 	}
 	next := pages.Make[uint32](len(members) + 1)
 	each(func(_, to, _ uint32) { next[to+1]++ })
-	t := m.blank(0, uint32(len(members)), accumulate(next), false)
+	t := m.blank(0, uint32(len(members)), kernel.RunningTotals(next), false)
 	copy(t.Rows, next)
 	each(func(from, to, entry uint32) {
 		t.Cols[next[to]] = from

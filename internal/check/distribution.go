@@ -85,7 +85,7 @@ func (c *Checker) forward(ctx context.Context, initial []float64) (engine *spars
 	abort := c.sys.Manager.Try(ctx, 0, func() {
 		defer c.sys.Manager.Scope().Close()
 		start = l.index.Vector(c.sys.Init)
-		matrix, err = sparse.Extract(ctx, c.sys, l.index, c.sys.Reach)
+		matrix, err = l.index.Extract(ctx, c.sys, c.sys.Reach)
 	})
 	if err = errors.Join(abort, err); err != nil {
 		return nil, nil, err

@@ -27,7 +27,7 @@ func (ev *evaluation) runSparse(t *task, run *solve.Run) (*outcome, error) {
 	index, err := offset.NewIndex(t.sys, t.states)
 	var matrix *sparse.Matrix
 	if err == nil {
-		matrix, err = sparse.Extract(ev.ctx, t.sys, index, t.active)
+		matrix, err = index.Extract(ev.ctx, t.sys, t.active)
 	}
 	end()
 	if err != nil {

@@ -19,7 +19,7 @@ func written(x float64) Value {
 	if float64(float32(x)) == x {
 		return point(x)
 	}
-	return estimate(x, solve.Accuracy{Rel: solve.WeightError}, math.Inf(1))
+	return estimate(x, solve.Accuracy{Rel: solve.ValueError}, math.Inf(1))
 }
 
 // rational returns an exact value.

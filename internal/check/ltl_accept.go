@@ -60,7 +60,7 @@ func (ev *evaluation) extractMarked(sys *symbolic.System, active dd.DD, marks []
 	for _, set := range marks {
 		x.marks = append(x.marks, x.index.Bits(set))
 	}
-	x.matrix, err = sparse.Extract(ev.ctx, sys, x.index, active)
+	x.matrix, err = x.index.Extract(ev.ctx, sys, active)
 	return x, err
 }
 

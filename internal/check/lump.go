@@ -99,7 +99,7 @@ func (ev *evaluation) runQuotient(t *task, q *symbolic.Quotient) (*outcome, erro
 	}
 	ev.announce(Sparse, float64(q.Size), "the quotient is explicit")
 	rows := q.Rows
-	matrix := &sparse.Matrix{Choices: rows.Choices, Moves: rows.Moves, Rows: rows.Starts, Cols: rows.Cols, Weights: rows.Weights}
+	matrix := &sparse.Matrix{Choices: rows.Choices, Moves: rows.Moves, Rows: rows.Starts, Cols: rows.Cols, Weights: rows.Weights, WeightError: t.sys.WeightError}
 	if t.Aim == graph.Chain {
 		matrix.MergeChoices()
 	}

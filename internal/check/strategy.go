@@ -80,7 +80,7 @@ func (ev *evaluation) listProduct(o *objective, r *request) error {
 	if err != nil {
 		return err
 	}
-	if o.Matrix, err = sparse.Extract(ev.ctx, r.sys, index, r.sys.Reach); err != nil {
+	if o.Matrix, err = index.Extract(ev.ctx, r.sys, r.sys.Reach); err != nil {
 		return err
 	}
 	b := sparseBridge{sparse.New(o.Matrix, false), index}

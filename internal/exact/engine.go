@@ -41,7 +41,7 @@ func (s *Space) Extract(ctx context.Context, sys *symbolic.System, states, activ
 	// A chain too is read move by move, for the sake of its transition rewards.
 	view, choosing := *sys, *sys.Model
 	view.Model, choosing.Kind = &choosing, model.MDP
-	matrix, err := sparse.Extract(ctx, &view, index, active)
+	matrix, err := index.Extract(ctx, &view, active)
 	if err != nil {
 		return nil, err
 	}

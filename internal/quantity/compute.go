@@ -118,7 +118,7 @@ func (c *computation[S, C, V]) boundedUntil() (x V, accuracy solve.Accuracy, err
 		evolve(job, c.Low == 0)
 		if c.Continuous && c.Low > 0 {
 			// The ends are rounded decimals, so the length of a narrow interval has few digits.
-			accuracy = accuracy.Then(solve.Accuracy{Rel: solve.WeightError * c.High / job.Time})
+			accuracy = accuracy.Then(solve.Accuracy{Rel: solve.ValueError * c.High / job.Time})
 		}
 	}
 

@@ -9,7 +9,7 @@ import "github.com/refract-mc/refract/internal/graph"
 // row, what it earns in one step or, in continuous time, in one unit of time.
 //
 // Each solving method overwrites its job's X, and returns the accuracy that it has proved,
-// taking X's entries as exact. With an error, the accuracy is still true but may be infinite.
+// taking X's entries and the rewards as exact. With an error, the accuracy is still true but may be infinite.
 type Engine[S, C, V any] interface {
 	graph.Algebra[S, C]
 

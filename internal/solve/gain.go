@@ -42,7 +42,7 @@ type gainer[V any] struct {
 }
 
 // spread is the relative error of the midpoint. Each time is a quotient of sums of weights.
-func (g *gainer[V]) spread() float64 { return (g.high-g.low)/(g.high+g.low) + Rounding(1000) }
+func (g *gainer[V]) spread() float64 { return (g.high-g.low)/(g.high+g.low) + 2*g.op.Rounding() }
 
 // rates sets each state's entry to a bound on the reward per unit of time that h attributes to it.
 func (g *gainer[V]) rates(states V, side float64) {

@@ -25,13 +25,15 @@ type Vectors[V any] interface {
 type Operator[V any] interface {
 	Vectors[V]
 	Aim() graph.Aim
+	// Rounding returns the package's Rounding for the longest row.
+	Rounding() float64
 
 	// Sweep sets dst to F(x), or to the result of a Gauss-Seidel pass from x. dst may be x.
 	// A nil rhs stands for zero. It is a guess, so it may round as it likes.
 	Sweep(dst, x V, rhs *V)
 	// Residual sets each row of dst to a bound on rhs + P x - x, where the last x is that of the
 	// row's state: an upper bound if side is +1, a lower one if it is -1. The bound covers
-	// rounding, and a relative error of Rounding in rhs and of WeightError in the weights.
+	// rounding, and a relative error of Rounding in rhs and the error of the weights.
 	// dst may be rhs.
 	Residual(dst, x, rhs V, side float64)
 	// Best sets each state's entry to the best of its rows, or of those of its collapsed component.

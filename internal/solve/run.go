@@ -18,9 +18,8 @@ import (
 // Ulp is the largest relative error of one floating-point operation.
 const Ulp = 0x1p-53
 
-// WeightError is the relative error allowed for in each probability, rate and reward,
-// which the model's expressions compute in floating point.
-const WeightError = 16 * Ulp
+// ValueError bounds the relative error with which a reward or a time bound is computed from its text.
+const ValueError = 16 * Ulp
 
 // Tiny bounds the absolute error that underflow causes in a result.
 const Tiny = 1e-310
@@ -37,9 +36,9 @@ func Underflow(weight, value float64) float64 {
 	return 1e-15 * Rare / weight
 }
 
-// Rounding bounds the relative error of a sum of products of model weights with
-// non-negative values, divided by the sum of the weights.
-func Rounding(terms int) float64 { return float64(2*terms+6)*Ulp + 2*WeightError }
+// Rounding bounds the relative error of a sum of products of weights with non-negative values,
+// divided by the sum of the weights. Each weight has a relative error of its own.
+func Rounding(terms int, weightError float64) float64 { return float64(2*terms+6)*Ulp + 2*weightError }
 
 // Accuracy says that each true value lies within Rel*x + Abs of the computed value x.
 type Accuracy struct{ Rel, Abs float64 }

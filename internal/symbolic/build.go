@@ -130,7 +130,7 @@ func (w *workshop) explore() *explore.Explorer {
 func (w *workshop) newSystem(groups order) *System {
 	e := newEncoding(w.manager, w.model.Vars, groups)
 	w.manager.SetNames(e.levelName)
-	return &System{Manager: w.manager, Model: w.model, Bits: len(e.digits), workshop: w, encoding: e}
+	return &System{Manager: w.manager, Model: w.model, Bits: len(e.digits), workshop: w, encoding: e, WeightError: 0x1p-49}
 }
 
 func (s *System) holdRows() {

@@ -40,6 +40,8 @@ type System struct {
 	// In a chain, a state's row is the sum of all their weights; the probabilities of a DTMC are that
 	// row divided by its sum. In an MDP, each move that is enabled in a state is one choice.
 	Moves []Move
+	// WeightError bounds the relative distance of each move's weights from the true ones.
+	WeightError float64
 
 	*workshop
 	encoding  *encoding

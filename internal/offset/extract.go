@@ -1,4 +1,4 @@
-package sparse
+package offset
 
 import (
 	"context"
@@ -6,66 +6,66 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/kernel"
-	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/symbolic"
+	"github.com/refract-mc/refract/sparse"
 )
 
 // An extraction reads the blocks twice, to count and to copy. Each task takes all moves
 // for a range of states small enough that its part of the result stays in the cache.
 type extraction struct {
-	*Matrix
-	blocks  *offset.Matrix
+	*sparse.Matrix
+	blocks  *Matrix
 	entries []uint32 // state s owns entries[s]..entries[s+1]
 	codes   []uint16 // 0, 1, 2...
 }
 
 const statesPerRange = 8192
 
-// Extract returns the rows of the active states, over an index that holds them and their
+// Extract returns the rows of the active states, for an index that holds them and their
 // successors. The other states have no rows in an MDP, and an empty row in a chain.
-// It fails with an *offset.SizeError if 32 bits cannot number the entries.
-func Extract(ctx context.Context, sys *symbolic.System, index *offset.Index, active dd.DD) (*Matrix, error) {
-	blocks, err := index.NewMatrix(ctx, sys.Moves, offset.Options{Active: []dd.DD{active}, CellSize: statesPerRange})
+// It fails with an *SizeError if 32 bits cannot number the entries.
+func (x *Index) Extract(ctx context.Context, sys *symbolic.System, active dd.DD) (*sparse.Matrix, error) {
+	blocks, err := x.NewMatrix(ctx, sys.Moves, Options{Active: []dd.DD{active}, CellSize: statesPerRange})
 	if err != nil {
 		return nil, err
 	}
 	total := blocks.Entries()
 	if total >= math.MaxUint32 {
-		return nil, &offset.SizeError{What: "transitions", Limit: math.MaxUint32 - 1}
+		return nil, &SizeError{What: "transitions", Limit: math.MaxUint32 - 1}
 	}
-	x := &extraction{Matrix: &Matrix{Cols: pages.Make[uint32](int(total))}, blocks: blocks, entries: pages.Make[uint32](index.Len() + 1)}
+	e := &extraction{Matrix: &sparse.Matrix{Cols: pages.Make[uint32](int(total)), WeightError: sys.WeightError}, blocks: blocks, entries: pages.Make[uint32](x.Len() + 1)}
 	if len(blocks.Weights) <= math.MaxUint16+1 {
-		x.Codes, x.Weights = pages.Make[uint16](int(total)), blocks.Weights
+		e.Codes, e.Weights = pages.Make[uint16](int(total)), blocks.Weights
 		for code := range blocks.Weights {
-			x.codes = append(x.codes, uint16(code))
+			e.codes = append(e.codes, uint16(code))
 		}
 	} else {
-		x.Weights = pages.Make[float64](int(total))
+		e.Weights = pages.Make[float64](int(total))
 	}
 	if sys.Model.Kind.Nondeterministic() {
-		x.Choices = pages.Make[uint32](index.Len() + 1)
+		e.Choices = pages.Make[uint32](x.Len() + 1)
 	}
 
 	threads := make([]extractor, kernel.Workers())
-	x.eachRange(ctx, threads, (*extractor).count)
-	accumulate(x.entries)
-	x.Rows = x.entries
-	if x.Choices != nil {
-		rows := accumulate(x.Choices)
-		x.Rows, x.Moves = pages.Make[uint32](int(rows+1)), pages.Make[uint32](int(rows))
-		x.Rows[rows] = uint32(total)
+	e.eachRange(ctx, threads, (*extractor).count)
+	kernel.RunningTotals(e.entries)
+	e.Rows = e.entries
+	if e.Choices != nil {
+		rows := kernel.RunningTotals(e.Choices)
+		e.Rows, e.Moves = pages.Make[uint32](int(rows+1)), pages.Make[uint32](int(rows))
+		e.Rows[rows] = uint32(total)
 	}
-	x.eachRange(ctx, threads, (*extractor).fill)
+	e.eachRange(ctx, threads, (*extractor).fill)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	return x.Matrix, nil
+	return e.Matrix, nil
 }
 
 func (x *extraction) eachRange(ctx context.Context, threads []extractor, do func(*extractor)) {
 	cuts := x.blocks.Cuts
-	ranges := offset.Batches(cuts, statesPerRange)
+	ranges := Batches(cuts, statesPerRange)
 	kernel.Tasks(len(ranges)-1, func(worker, i int) {
 		if ctx.Err() == nil {
 			w := &threads[worker]
@@ -73,16 +73,6 @@ func (x *extraction) eachRange(ctx context.Context, threads []extractor, do func
 			do(w)
 		}
 	})
-}
-
-// accumulate turns counts into running totals, and returns the last.
-func accumulate(counts []uint32) uint32 {
-	total := uint32(0)
-	for i, n := range counts {
-		total += n
-		counts[i] = total
-	}
-	return total
 }
 
 // An extractor is one thread's view of a range. Its slices have an element for each state of the range.
@@ -96,7 +86,7 @@ type extractor struct {
 	_      [64]byte // keeps the threads' cache lines apart
 }
 
-func (w *extractor) visit(v offset.Visitor) {
+func (w *extractor) visit(v Visitor) {
 	if w.Choices != nil {
 		w.stamps = append(w.stamps[:0], make([]uint32, w.hi-w.lo)...)
 	}
@@ -119,9 +109,9 @@ func (w *extractor) fill() {
 
 type counter struct{ *extractor }
 
-func (c counter) Run(r offset.Run) { c.Tile(&offset.Tile{Runs: []offset.Run{r}}, 0, 0) }
+func (c counter) Run(r Run) { c.Tile(&Tile{Runs: []Run{r}}, 0, 0) }
 
-func (c counter) Tile(t *offset.Tile, row, _ uint32) {
+func (c counter) Tile(t *Tile, row, _ uint32) {
 	entries := c.entries[c.lo+1 : c.hi+1]
 	if c.Choices == nil {
 		eachRow(t, row-c.lo, func(s uint32) { entries[s]++ })
@@ -139,9 +129,9 @@ func (c counter) Tile(t *offset.Tile, row, _ uint32) {
 
 type filler struct{ *extractor }
 
-func (f filler) Run(r offset.Run) { f.Tile(&offset.Tile{Runs: []offset.Run{r}}, 0, 0) }
+func (f filler) Run(r Run) { f.Tile(&Tile{Runs: []Run{r}}, 0, 0) }
 
-func (f filler) Tile(t *offset.Tile, row, col uint32) {
+func (f filler) Tile(t *Tile, row, col uint32) {
 	row -= f.lo
 	if f.Choices != nil {
 		// A move's first entry in a state starts a row.
@@ -162,7 +152,7 @@ func (f filler) Tile(t *offset.Tile, row, col uint32) {
 }
 
 // eachRow visits the row of each entry. It is small enough to be inlined, and visit with it.
-func eachRow(t *offset.Tile, row uint32, visit func(s uint32)) {
+func eachRow(t *Tile, row uint32, visit func(s uint32)) {
 	for _, e := range t.Entries {
 		visit(row + e.Row)
 	}
@@ -175,7 +165,7 @@ func eachRow(t *offset.Tile, row uint32, visit func(s uint32)) {
 
 // scatter appends a tile's entries to their rows. What it stores for an entry's weight
 // is the element of byCode at its code.
-func scatter[T any](t *offset.Tile, row, col uint32, next, cols []uint32, values, byCode []T) {
+func scatter[T any](t *Tile, row, col uint32, next, cols []uint32, values, byCode []T) {
 	for _, e := range t.Entries {
 		at := next[row+e.Row]
 		next[row+e.Row] = at + 1

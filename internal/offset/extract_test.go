@@ -1,4 +1,4 @@
-package sparse_test
+package offset_test
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/symbolic/symbolictest"
-	"github.com/refract-mc/refract/sparse"
 )
 
 // Rows are compared by fingerprints: their products with a vector of distinct values.
@@ -34,7 +33,7 @@ func TestExtractAgreesWithExploration(t *testing.T) {
 		}
 		index, err := offset.NewIndex(sys, sys.Reach)
 		require.NoError(t, err)
-		matrix, err := sparse.Extract(t.Context(), sys, index, active)
+		matrix, err := index.Extract(t.Context(), sys, active)
 		require.NoError(t, err)
 		require.Equal(t, i == 2, matrix.Codes == nil)
 
@@ -75,7 +74,7 @@ func TestExtractStopsWhenCancelled(t *testing.T) {
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = sparse.Extract(ctx, sys, index, sys.Reach)
+	_, err = index.Extract(ctx, sys, sys.Reach)
 	require.ErrorIs(t, err, context.Canceled)
 }
 
@@ -83,7 +82,7 @@ func TestExtractRefusesTooManyTransitions(t *testing.T) {
 	sys := symbolictest.Build(t, symbolictest.Queues("ctmc", 15, 3), dd.Options{})
 	index, err := offset.NewIndex(sys, sys.Reach)
 	require.NoError(t, err)
-	_, err = sparse.Extract(t.Context(), sys, index, sys.Reach)
+	_, err = index.Extract(t.Context(), sys, sys.Reach)
 	var size *offset.SizeError
 	require.ErrorAs(t, err, &size)
 }
@@ -96,7 +95,7 @@ func BenchmarkExtract(b *testing.B) {
 			require.NoError(b, err)
 			entries := 0
 			for b.Loop() {
-				matrix, err := sparse.Extract(b.Context(), sys, index, sys.Reach)
+				matrix, err := index.Extract(b.Context(), sys, sys.Reach)
 				require.NoError(b, err)
 				entries += len(matrix.Cols)
 			}
