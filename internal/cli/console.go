@@ -33,12 +33,14 @@ func newConsole(log, stderr io.Writer) *console {
 	if file, ok := stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		c.terminal = file
 	}
-	go func() {
-		for c.refresh() {
-			time.Sleep(refreshInterval)
-		}
-	}()
 	return c
+}
+
+// keepFresh refreshes the screen until the console is closed.
+func (c *console) keepFresh() {
+	for c.refresh() {
+		time.Sleep(refreshInterval)
+	}
 }
 
 // Write adds to the log, which makes the line of progress out of date.

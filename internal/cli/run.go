@@ -24,7 +24,7 @@ func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	go watchMemory(ctx, c.options.MaxMemory, cancel)
+	inBackground(cancel, func() { watchMemory(ctx, c.options.MaxMemory, cancel) })
 	if c.timeout > 0 {
 		defer time.AfterFunc(c.timeout, func() { cancel(timeoutAfter(c.timeout)) }).Stop()
 	}
@@ -42,6 +42,7 @@ func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
 		destination = &watchedWriter{to: file, failed: cancel}
 	}
 	screen := newConsole(destination, stderr)
+	inBackground(cancel, screen.keepFresh)
 	total := runLogged(ctx, c, screen, stdout)
 	screen.close()
 

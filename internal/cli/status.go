@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
-	"runtime"
 	"strings"
 	"time"
 
+	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/syntax"
 )
@@ -76,10 +75,19 @@ func guard(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			text, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			err = fmt.Errorf("internal error, please report it: %s (%s)", text, panicSite())
+			err = fmt.Errorf("internal error, please report it: %s (%s)", text, kernel.PanicSite(cause))
 		}
 	}()
 	return f()
+}
+
+// inBackground starts work that nothing waits for. If it panics, the run stops with an error.
+func inBackground(stop context.CancelCauseFunc, work func()) {
+	go func() {
+		if err := guard(func() error { work(); return nil }); err != nil {
+			stop(&stopReason{"an internal error stopped the run", err.Error(), exitError, context.Canceled})
+		}
+	}()
 }
 
 // stopGrace is how long work may take to notice that it must stop, before it is left behind.
@@ -100,21 +108,6 @@ func abandonIfStopped(ctx context.Context, work func() error) error {
 	case <-time.After(stopGrace):
 		return context.Cause(ctx)
 	}
-}
-
-// panicSite names the code that raised the first of the panics under way.
-func panicSite() (site string) {
-	callers := make([]uintptr, 256)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	raising := false
-	for frame, more := frames.Next(); more; frame, more = frames.Next() {
-		if frame.Function == "runtime.gopanic" {
-			raising = true
-		} else if raising && !strings.HasPrefix(frame.Function, "runtime.") {
-			site, raising = fmt.Sprintf("in %s, line %d", path.Base(frame.Function), frame.Line), false
-		}
-	}
-	return site
 }
 
 // outputError reports that the log cannot be written, as on a closed pipe or a full disk.

@@ -31,6 +31,7 @@ type job struct {
 	joined  atomic.Int32
 	pending atomic.Int64
 	done    chan struct{} // closed when no task is pending
+	failure relay
 }
 
 // A share is the range of tasks that one worker starts with. Repeated jobs thus
@@ -47,6 +48,9 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 // Tasks calls body once for each task in [0, n), on all cores, and returns when
 // all are done. Calls that overlap in time have different worker numbers, which
 // may thus index scratch space. Tasks may be nested and called concurrently.
+//
+// If tasks panic, the panic of the lowest is repeated on the caller's goroutine,
+// once no task is running. Later tasks may have run.
 func Tasks(n int, body func(worker, task int)) {
 	if n > 1 && posted.Load() == nil {
 		if workers := min(Workers(), n); workers > 1 && newJob(n, workers, body).run() {
@@ -107,13 +111,18 @@ func (j *job) run() bool {
 		go help()
 	}
 	j.work(0)
+	j.wait()
+	j.failure.raise()
+	return true
+}
+
+func (j *job) wait() {
 	for range polls {
 		if j.pending.Load() == 0 {
-			return true
+			return
 		}
 	}
 	<-j.done
-	return true
 }
 
 // work does the worker's own share, then what is left of the others'.
@@ -122,13 +131,18 @@ func (j *job) work(worker int) {
 	for i := range j.shares {
 		s := &j.shares[(worker+i)%len(j.shares)]
 		for task := s.next.Add(1) - 1; task < s.end; task = s.next.Add(1) - 1 {
-			j.body(worker, int(task))
+			j.call(worker, int(task))
 			done++
 		}
 	}
 	if done > 0 && j.pending.Add(-done) == 0 {
 		close(j.done)
 	}
+}
+
+func (j *job) call(worker, task int) {
+	defer j.failure.catch(task)
+	j.body(worker, task)
 }
 
 func help() {

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"sync"
+
+	"github.com/refract-mc/refract/internal/kernel"
 )
 
 // Trial makes one run with a set of parts, and reports whether it fails.
@@ -82,7 +84,7 @@ func (r *race) start(ctx context.Context, candidate int) (context.Context, conte
 func (t *Tester) firstFailing(ctx context.Context, n int, candidate func(i int) Set) (int, error) {
 	r := &race{first: n}
 	slots := make(chan struct{}, t.workers)
-	var running sync.WaitGroup
+	var running kernel.Group
 	var keys []setKey
 launch:
 	for i := range n {
