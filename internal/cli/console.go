@@ -89,10 +89,18 @@ func (c *console) erase() {
 	}
 }
 
-func (c *console) close() {
+// flush writes out the log, and clears the line of progress.
+func (c *console) flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()
+	c.progress = ""
 	_ = c.log.Flush() // as in refresh
+}
+
+func (c *console) close() {
+	c.flush()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.closed = true
 }

@@ -102,6 +102,14 @@ func (n fileName) with(suffix string) string {
 	return n.base + suffix + n.extension + n.compression
 }
 
+// oneOfSeveral is with for outputs that need a file each. A stream takes them all, in turn.
+func (n fileName) oneOfSeveral(suffix string) string {
+	if whole := n.with(""); outfile.IsStream(whole) {
+		return whole
+	}
+	return n.with(suffix)
+}
+
 // parts returns a name for each of the extensions in a list such as ".tra,sta", with "all" and "rew" spelled out.
 func (n fileName) parts() (names []fileName) {
 	for word := range strings.SplitSeq(strings.TrimPrefix(n.extension, "."), ",") {

@@ -112,7 +112,7 @@ func (x *exports) computeTransient(ctx context.Context, s *session) error {
 	return s.checker.Transient(ctx, initial, x.times, func(i int, d check.Distribution) error {
 		path := x.transientFile
 		if path != "" && len(x.times) > 1 {
-			path = splitName(path).with(x.spelled[i])
+			path = splitName(path).oneOfSeveral(x.spelled[i])
 		}
 		return x.writeDistribution(ctx, s, path, "transient probabilities (time = "+x.spelled[i]+")", d, true)
 	})

@@ -198,7 +198,7 @@ func (e modelExport) writeRewards(ctx context.Context, s *session, m *explicit.M
 		}
 		path := e.name.with("")
 		if len(s.model.Rewards) > 1 {
-			path = e.name.with(strconv.Itoa(i + 1))
+			path = e.name.oneOfSeveral(strconv.Itoa(i + 1))
 		}
 		if err := s.export(ctx, path, what, e.Options, func(w *export.Writer) error { return write(w, m, rewards, i+1) }); err != nil {
 			return err

@@ -31,6 +31,15 @@ func (l *logger) Write(data []byte) (int, error) {
 	return l.out.Write(data)
 }
 
+// Flush writes out what is buffered, so that output that bypasses the log comes after it.
+func (l *logger) Flush() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if screen, ok := l.out.(*console); ok {
+		screen.flush()
+	}
+}
+
 // Printf adds a line to the log.
 func (l *logger) Printf(format string, args ...any) {
 	fmt.Fprintln(l, strings.TrimSuffix(fmt.Sprintf(format, args...), "\n"))

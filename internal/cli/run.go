@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
 		destination = stderr
 	}
 	if c.logFile != "" && c.logFile != outfile.Stdout {
-		file, err := c.openLog()
+		file, err := outfile.OpenLog(c.logFile, c.appendLog)
 		if err != nil {
 			return err
 		}
@@ -66,28 +65,10 @@ func (c *config) prepareFiles() error {
 			return fmt.Errorf("-dir: %w", err)
 		}
 	}
-	named := map[string]bool{}
-	for _, path := range c.outputs {
-		if named[filepath.Clean(path)] && path != outfile.Stdout && path != os.DevNull {
-			return fmt.Errorf("cannot write %s: two switches name it, and one would replace the other's output", path)
-		}
-		named[filepath.Clean(path)] = true
-		if err := outfile.Check(path, c.inputFiles()...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return outfile.CheckAll(c.outputs, c.inputFiles()...)
 }
 
 func (c *config) inputFiles() []string { return slices.Concat(c.files, c.inputs) }
-
-// openLog opens the one file that is written in place, since it is read while the run goes on.
-func (c *config) openLog() (*os.File, error) {
-	if c.appendLog {
-		return os.OpenFile(c.logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	}
-	return os.Create(c.logFile)
-}
 
 // runLogged writes the log from its banner to its last note. Finished results are kept even if the
 // work is stopped, and the work has a logger of its own so that it can be silenced if left behind.

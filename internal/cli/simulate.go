@@ -135,7 +135,7 @@ func (s *simulation) writePath(ctx context.Context, session *session) error {
 	if session.job.config.build != nil {
 		return errNoCommands
 	}
-	if session.job.grid.Len() > 1 && s.pathFile != outfile.Stdout {
+	if session.job.grid.Len() > 1 && !outfile.IsStream(s.pathFile) {
 		return errors.New("-simpath writes one file, so it cannot go with a range of constants; use stdout")
 	}
 	log := session.log
