@@ -23,6 +23,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/refract-mc/refract/internal/outfile"
 )
 
 // subcommands lists the commands other than checking a model, one a line.
@@ -42,21 +44,14 @@ func subcommands() []*cobra.Command {
 // Main runs the command line of this process and returns its exit code.
 func Main() int { return supervise(runProcess) }
 
-func runProcess(supervised bool) int {
+func runProcess() int {
 	tuneCollector()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // makes a closed pipe a failed write
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-interrupts
-		if !supervised { // or else one Ctrl-C comes twice, and the supervisor does the killing
-			signal.Stop(interrupts) // a second one kills
-		}
-		cancel(errInterrupted)
-	}()
+	stopOnSignal(cancel)
+	defer outfile.Abandon() // of work that was left behind
 
 	stdout := &watchedWriter{to: os.Stdout, failed: cancel}
 	code := execute(ctx, os.Args[1:], stdout, os.Stderr)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"regexp"
 	"runtime"
 	"runtime/debug"
@@ -29,10 +28,10 @@ const refusedMemory = `out of memory|cannot allocate memory|errno=12|^SIGSEGV`
 // Under ulimit -v or -d an allocation can fail. Go's runtime then dumps every stack and exits with 2,
 // which is our code for a failed test, and no recover can catch that. So under such a limit the work
 // is done by a child whose descriptor 2, on which only the runtime writes, is read here.
-func supervise(work func(supervised bool) int) int {
+func supervise(work func() int) int {
 	allowance, limited := pages.Allowance()
 	if !limited {
-		return work(false)
+		return work()
 	}
 	if descriptor, err := strconv.Atoi(os.Getenv(stderrVariable)); err == nil {
 		_ = os.Unsetenv(stderrVariable) // the name is valid
@@ -40,7 +39,7 @@ func supervise(work func(supervised bool) int) int {
 		runtimeStderr = os.Stderr
 		os.Stderr = os.NewFile(uintptr(descriptor), "/dev/stderr")
 		debug.SetMemoryLimit(min(allowance, debug.SetMemoryLimit(-1)))
-		return work(true)
+		return work()
 	}
 
 	var dump strings.Builder
@@ -59,7 +58,7 @@ func supervise(work func(supervised bool) int) int {
 // runtimeStderr keeps the collector from closing descriptor 2.
 var runtimeStderr *os.File //nolint:unused // only held
 
-// runChild runs this command line again. A first interrupt is passed on, and a second kills both.
+// runChild runs this command line again. The signals that stop a run are passed on.
 func runChild(dump io.Writer) (code int, err error) {
 	program, err := os.Executable()
 	if err != nil {
@@ -74,14 +73,14 @@ func runChild(dump io.Writer) (code int, err error) {
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: dump, SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
 	}
 	runtime.LockOSThread() // the child dies with the thread that starts it
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	signals := stopSignals()
 	if err := child.Start(); err != nil {
 		return 0, err
 	}
 	go func() {
-		_ = child.Process.Signal(<-interrupts) // it may have ended
-		signal.Stop(interrupts)
+		for s := range signals {
+			_ = child.Process.Signal(s) // it may have ended
+		}
 	}()
 	err = child.Wait()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

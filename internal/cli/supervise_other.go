@@ -3,4 +3,4 @@
 package cli
 
 // supervise runs work, and returns its exit code. Only Linux has limits that call for more.
-func supervise(work func(supervised bool) int) int { return work(false) }
+func supervise(work func() int) int { return work() }
