@@ -1,6 +1,7 @@
 package pta
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -58,15 +59,38 @@ func (a *analysis) query(e *model.Expr) {
 			panic(syntax.Errorf(operand.Pos, "digital clocks are not exact for a clock in a formula whose goal the strategy avoids, as in Pmin=? [ F x>=1 ]; use a time bound"))
 		}
 	}
-	// Only a single interval of each clock is sure to hold between two instants at which it holds.
-	for _, term := range left.Conjuncts() {
-		for term.Op == model.OpNot {
-			term = term.Args[0]
+}
+
+// spellOutInit replaces the label "init" inside P and R by its condition, which constrains the clocks.
+// Left as a label it would hold for a whole unit of time, and only before the first.
+func spellOutInit(m *model.Model, e *model.Expr) *model.Expr {
+	inside := model.Rewriter(func(e *model.Expr) *model.Expr {
+		if e.Op != model.OpInit {
+			return nil
 		}
-		if _, simple := a.constraint(term); !simple && a.hasClock(term) {
-			panic(syntax.Errorf(term.Pos, "on the left of U, clock constraints can be joined only by &"))
+		return relocated(m.Init, e.Pos)
+	})
+	return model.Rewriter(func(e *model.Expr) *model.Expr {
+		if e.Query == nil {
+			return nil
 		}
-	}
+		return inside(e)
+	})(e)
+}
+
+// relocated returns a copy of e whose faults are reported at another place.
+func relocated(e *model.Expr, pos syntax.Pos) *model.Expr {
+	var move func(*model.Expr) *model.Expr
+	move = model.Rewriter(func(e *model.Expr) *model.Expr {
+		args := make([]*model.Expr, len(e.Args))
+		for i, arg := range e.Args {
+			args[i] = move(arg)
+		}
+		e = e.WithArgs(args...)
+		e.Pos = pos
+		return e
+	})
+	return move(e)
 }
 
 func (t *translation) translateProperty(property *model.Property) *model.Property {
@@ -99,15 +123,35 @@ func (t *translation) translateQuery(e *model.Expr) *model.Expr {
 		return e
 	}
 	left, right, bound, negated, _ := path.AsUntil()
-	left, right = t.rewrite(left), t.rewrite(right)
-	if bound != nil {
-		inTime := t.deadline(bound.High, path.Pos)
-		left, right = model.Conjunction(inTime, left), model.Conjunction(inTime, right)
+	var alive []*model.Expr // once one of these is false, the formula has failed
+	if t.hasClock(left) {
+		alive = append(alive, t.heldInDelay(left))
 	}
+	if bound != nil {
+		alive = append(alive, t.deadline(bound.High, path.Pos))
+	}
+	whileAlive := func(e *model.Expr) *model.Expr {
+		return model.Conjunction(append(slices.Clone(alive), t.rewrite(e))...)
+	}
+	left, right = whileAlive(left), whileAlive(right)
 	if path = model.NewExpr(model.OpUntil, model.Path, path.Pos, left, right); negated {
 		path = model.NewExpr(model.OpNot, model.Path, path.Pos, path)
 	}
 	return e.WithArgs(path)
+}
+
+// heldInDelay adds a variable which says that the left side of an until held throughout the latest
+// delay, and not only at its ends: x<=4 U x>=5 fails at x=4.5. The goal need not be watched there,
+// because a closed condition that holds inside a unit of time held at its start.
+func (t *translation) heldInDelay(left *model.Expr) *model.Expr {
+	index := len(t.mdp.Vars)
+	t.mdp.Vars = append(t.mdp.Vars, &model.Var{
+		Name: fmt.Sprintf("(held %d)", len(t.watches)+1), Type: model.Bool, High: 1, Module: len(t.pta.Modules), Pos: left.Pos,
+	})
+	t.watches = append(t.watches, model.Assign{Var: index, Value: model.Rewriter(t.halfway)(left), Pos: left.Pos})
+	held := model.NewVar(index, model.Bool, left.Pos)
+	t.mdp.Init = model.Conjunction(t.mdp.Init, held)
+	return held
 }
 
 // deadline returns the condition that no more than the given time has passed. The bound need not be a

@@ -4,7 +4,9 @@
 // greatest number they are compared with. Time moves in units of the greatest common divisor of
 // all such numbers. Rounding every instant of a run down, or every instant up, preserves closed
 // constraints on single clocks; so for those the MDP has the same least and greatest probabilities
-// and expected rewards (Kwiatkowska, Norman, Parker and Sproston). Everything else is refused.
+// and expected rewards (Kwiatkowska, Norman, Parker and Sproston). An invariant and the left side
+// of an until must also hold between two instants, where each constraint has the value that it has
+// halfway. Everything else is refused.
 package pta
 
 import (
@@ -31,6 +33,9 @@ func Translate(m *model.Model, property *model.Property) (d *Digital, err error)
 	a := newAnalysis(m)
 	a.model()
 	if property != nil {
+		spelt := *property
+		spelt.Expr = spellOutInit(m, property.Expr)
+		property = &spelt
 		a.property(property.Expr)
 	}
 	t := &translation{analysis: a, mdp: &model.Model{Kind: model.MDP, Constants: m.Constants, Settings: m.Settings}, timer: -1}
@@ -56,6 +61,7 @@ type translation struct {
 	mdp     *model.Model
 	rewrite func(*model.Expr) *model.Expr // puts clock constraints into units
 	timer   int                           // the variable that measures the property's time bounds, or -1
+	watches []model.Assign                // what each delay notes for the property
 }
 
 func (t *translation) variables() {
@@ -87,7 +93,7 @@ func (t *translation) scaled(e *model.Expr) *model.Expr {
 }
 
 // halfway rewrites a clock constraint to say that it holds half a unit from now. A closed
-// invariant that does, holds throughout the next unit.
+// condition that does, holds throughout the next unit.
 func (t *translation) halfway(e *model.Expr) *model.Expr {
 	c, ok := t.constraint(e)
 	if !ok {
@@ -116,9 +122,9 @@ func (t *translation) events() {
 	}
 	var nowhere syntax.Pos
 	one := model.NewInt(1, nowhere)
-	tick := model.Branch{Weight: one}
+	tick := model.Branch{Weight: one, Assigns: t.watches}
 	for i, v := range t.mdp.Vars {
-		if i == t.timer || t.pta.Vars[i].Clock {
+		if i == t.timer || i < len(t.pta.Vars) && t.pta.Vars[i].Clock {
 			later := model.NewExpr(model.OpAdd, model.Int, v.Pos, model.NewVar(i, model.Int, v.Pos), one)
 			tick.Assigns = append(tick.Assigns, model.Assign{Var: i, Value: model.NewExpr(model.OpMin, model.Int, v.Pos, later, model.NewInt(v.High, v.Pos)), Pos: v.Pos})
 		}

@@ -58,15 +58,21 @@ func TestOnlyClosedConstraintsOnOneClockAreAccepted(t *testing.T) {
 func TestPropertiesThatAreRefused(t *testing.T) {
 	m := modeltest.Model(t, automaton("true", "x>=1"))
 	for text, want := range map[string]string{
-		"Pmax=? [ F P>0 [ F s=1 ] ]":     "nested",
-		"Pmax=? [ F x<1 ]":               "strict",
-		"Pmin=? [ F x=1 & y=1 ]":         "avoids",
-		"Pmax=? [ (x<=1 | x>=2) U s=1 ]": "only by &",
-		"Pmax=? [ F>=1 s=1 ]":            "upper",
-		"Pmax=? [ X s=1 ]":               "one of F",
-		"Rmax=? [ C<=1 ]":                "until a goal",
-		"R{2}min=? [ F s=1 ]":            "cannot depend on a clock",
-		"filter(max, Pmax=? [ F s=1 ])":  "initial states",
+		"Pmax=? [ F P>0 [ F s=1 ] ]":    "nested",
+		"Pmax=? [ F x<1 ]":              "strict",
+		"Pmin=? [ F x=1 & y=1 ]":        "avoids",
+		"Pmin=? [ x<=1 U s=1 ]":         "avoids",
+		"Pmax=? [ G x<1 ]":              "avoids",
+		"Pmin=? [ G x<=1 ]":             "strict",
+		"Rmax=? [ F x>=1 ]":             "avoids",
+		"Pmax=? [ F>0 s=1 ]":            "upper",
+		`Pmax=? [ F !"init" ]`:          "strict",
+		`Pmin=? [ F "init" ]`:           "avoids",
+		"Pmax=? [ F>=1 s=1 ]":           "upper",
+		"Pmax=? [ X s=1 ]":              "one of F",
+		"Rmax=? [ C<=1 ]":               "until a goal",
+		"R{2}min=? [ F s=1 ]":           "cannot depend on a clock",
+		"filter(max, Pmax=? [ F s=1 ])": "initial states",
 	} {
 		_, err := Translate(m, modeltest.Property(t, m, text))
 		assert.ErrorContains(t, err, want, text)
