@@ -65,32 +65,33 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 		func(r regress.Run) bool {
 			if ctx.Err() == nil {
 				runs = append(runs, r)
-				r.Describe(out, f.verbose)
+				if !f.update {
+					r.Describe(out, f.verbose)
+				}
 			}
 			return true
 		})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	var errUpdate error
+	if f.update { // only now is it known which failures remain
+		errUpdate = regress.Update(runs)
+		for _, r := range runs {
+			r.Describe(out, f.verbose)
+		}
+	}
 	total := regress.Count(runs)
-	fmt.Fprintf(out, "%d passed, %d failed, %d skipped (%d runs, %.1f s)\n",
-		total.Passed, total.Failed, total.Skipped, len(runs), time.Since(began).Seconds())
+	fmt.Fprintf(out, "%s (%d runs, %.1f s)\n", total, len(runs), time.Since(began).Seconds())
 	if f.junit != "" {
 		if err := outfile.Write(f.junit, out, func(w *bufio.Writer) error { return regress.WriteJUnit(w, runs) }); err != nil {
 			return err
 		}
 	}
-	if f.update {
-		mended, err := regress.Update(runs, out)
-		if err != nil {
-			return err
-		}
-		total.Failed -= mended
-	}
-	if total.Failed > 0 {
+	if errUpdate == nil && total.Failed > 0 {
 		return exitStatus(exitFailed)
 	}
-	return nil
+	return errUpdate
 }
 
 // cases finds the cases under the paths before the dash, and gives them the switches after it.

@@ -20,14 +20,17 @@ func below(x *big.Rat) float64 {
 	return low
 }
 
+// Cover moves each end of an interval outwards if its spelling lies inside.
+func Cover(low, high float64) (float64, float64) { return shortBelow(low, 0), 0 - shortBelow(-high, 0) }
+
 // widening is the share of its width by which Widen may move each end of an interval.
 const widening = 1.0 / 64
 
-// Widen returns short decimals that enclose an interval, and little more.
+// Widen is Cover with ends that are short to spell.
 func Widen(low, high float64) (float64, float64) {
-	slack := 0.0
-	if width := high - low; !math.IsInf(width, 0) {
-		slack = width * widening
+	slack := (high - low) * widening
+	if math.IsInf(slack, 0) || math.IsNaN(slack) {
+		slack = 0
 	}
 	return shortBelow(low, slack), 0 - shortBelow(-high, slack)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// tolerance is the relative error that an expected number may have, beyond the result's bounds.
-// Comments are often rounded, or were recorded by a less accurate checker.
+// tolerance is the relative error that a number without the proofMark may have, beyond the result's
+// bounds. Such comments are often rounded, or were recorded by a less accurate checker.
 const tolerance = 1e-5
 
 // Scope holds the constants that a comment may mention.
@@ -36,7 +36,7 @@ func Judge(comments []string, scope Scope, result *check.Result, failure error) 
 		if e.value == "?" {
 			return report.Skipped, ""
 		}
-		if reason := scope.compare(e.value, result, failure); reason != "" {
+		if reason := scope.compare(e, result, failure); reason != "" {
 			return report.Fail, reason
 		}
 		return report.Pass, ""
@@ -105,7 +105,8 @@ func (s Scope) evaluate(text string) (model.Value, error) {
 }
 
 // compare returns why the outcome is not the one wanted, in PRISM's words, or "".
-func (s Scope) compare(want string, result *check.Result, failure error) string {
+func (s Scope) compare(e expectation, result *check.Result, failure error) string {
+	want := e.value
 	words, wantsError := strings.CutPrefix(want, "Error")
 	switch {
 	case wantsError && failure == nil:
@@ -121,17 +122,34 @@ func (s Scope) compare(want string, result *check.Result, failure error) string 
 		return "Unexpected error: " + failure.Error()
 	}
 
+	var shown report.Record
+	shown.SetResult(result, check.Options{Exact: s.Exact}, true)
+	if e.proof[0] != "" {
+		return compareProofs(e, &shown)
+	}
 	if ok, err := s.agrees(want, result); err != nil {
 		return "Invalid RESULT specification " + err.Error()
 	} else if ok {
 		return ""
 	}
-	var shown report.Record
-	shown.SetResult(result, check.Options{Exact: s.Exact}, true)
 	if x, err := s.evaluate(want); err == nil && strings.ContainsAny(want, "/*(") {
 		want += " = " + numfmt.Double(x.Float)
 	}
 	return fmt.Sprintf("Wrong result (expected %s, got %s)", want, shown.Text)
+}
+
+// compareProofs is compare for a comment with the proofMark.
+func compareProofs(e expectation, result *report.Record) string {
+	want, valid := parseProof(e.proof[0], e.proof[1])
+	if !valid {
+		return fmt.Sprintf("Invalid RESULT specification %q: what is %s must be a number or [low,high]", e.value, proofMark)
+	}
+	if got, bounded := proofOf(result, numfmt.Cover); bounded {
+		if _, ok := want.meet(got); ok {
+			return ""
+		}
+	}
+	return fmt.Sprintf("Wrong result (expected %s, got %s)", e.value, result.Text)
 }
 
 // cause leaves out the place of an error, lest a word be found in the name of the file.
@@ -146,10 +164,7 @@ func cause(err error) string {
 // those are its ends; for any other they enclose the true value.
 func (s Scope) agrees(want string, result *check.Result) (bool, error) {
 	want, approximate := strings.CutPrefix(want, "~")
-	first, last := want, want
-	if inner, ok := strings.CutPrefix(want, "["); ok {
-		first, last, _ = strings.Cut(strings.TrimSuffix(inner, "]"), ",")
-	}
+	first, last := ends(want)
 	low, errLow := s.evaluate(first)
 	high, errHigh := s.evaluate(last)
 	if err := cmp.Or(errLow, errHigh); err != nil {

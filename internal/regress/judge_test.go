@@ -13,7 +13,8 @@ import (
 )
 
 func FuzzJudge(f *testing.F) {
-	for _, seed := range []string{"RESULT: 1/6", "RESULT (N=3): ~0.5", "RESULT: [0.2,0.6]", "RESULT: 1-pow(0.5,N)", "RESULT: Error:range,x", "RESULT: ?"} {
+	for _, seed := range []string{"RESULT: 1/6", "RESULT (N=3): ~0.5", "RESULT: [0.2,0.6]", "RESULT: 1-pow(0.5,N)", "RESULT: Error:range,x", "RESULT: ?",
+		"RESULT: [0.4,1/2] (proved by refract)", "RESULT: [0,1] (proved by refract: from [0,0.5] to 1)"} {
 		f.Add(seed)
 	}
 	m := modeltest.Model(f, "dtmc const N=3; module m x:bool; [] true -> 0.5:(x'=true) + 0.5:true; endmodule")

@@ -43,10 +43,16 @@ type junitMessage struct {
 // WriteJUnit writes a report with a suite for each run, and a test for each outcome.
 func WriteJUnit(w io.Writer, runs []Run) error {
 	document := junitReport{junitCounts: countsOf(runs...)}
+	seen := map[[2]string]int{} // readers merge tests of one class and name, which can hide a failure
 	for _, run := range runs {
 		suite := junitSuite{Name: run.String(), junitCounts: countsOf(run)}
 		for _, o := range run.Outcomes {
 			c := junitCase{Name: o.Name, Class: suite.Name}
+			key := [2]string{c.Class, c.Name}
+			seen[key]++
+			if seen[key] > 1 {
+				c.Name += fmt.Sprintf(" #%d", seen[key])
+			}
 			if o.Record != nil {
 				c.Time = seconds(o.Record.CheckSeconds)
 			}
@@ -72,7 +78,7 @@ func countsOf(runs ...Run) junitCounts {
 	for _, run := range runs {
 		time += run.Seconds
 	}
-	return junitCounts{total.Passed + total.Failed + total.Skipped, total.Failed, total.Skipped, seconds(time)}
+	return junitCounts{total.Passed + total.Failed + total.Skipped + total.Recorded, total.Failed, total.Skipped, seconds(time)}
 }
 
 func seconds(s float64) string { return fmt.Sprintf("%.3f", s) }

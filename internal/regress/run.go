@@ -41,10 +41,11 @@ type Run struct {
 
 // Outcome is the verdict on one result, on one exported file, or on a run that went wrong.
 type Outcome struct {
-	Name    string
-	Verdict report.Verdict
-	Reason  string
-	Record  *report.Record // nil unless it is about a result
+	Name     string
+	Verdict  report.Verdict
+	Reason   string
+	Record   *report.Record // nil unless it is about a result
+	Recorded string         // the value that Update wrote to make it pass, if any
 }
 
 // Run runs one case.
@@ -96,7 +97,7 @@ func (r Runner) execute(ctx context.Context, run *Run) (err error) {
 	for line := range bytes.Lines(records.Bytes()) {
 		record := new(report.Record)
 		if json.Unmarshal(line, record) == nil && record.Verdict != "" { // a killed run may leave half a line
-			run.Outcomes = append(run.Outcomes, Outcome{title(record), record.Verdict, record.Reason, record})
+			run.Outcomes = append(run.Outcomes, Outcome{Name: title(record), Verdict: record.Verdict, Reason: record.Reason, Record: record})
 		}
 	}
 	judged := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Fail })
@@ -150,28 +151,41 @@ func pointOf(r *report.Record) (point experiment.Point) {
 	return point
 }
 
-// Describe lists the failures of a run, or all its outcomes.
+// Describe lists the failures of a run and what was recorded, or all its outcomes.
 func (r Run) Describe(w io.Writer, all bool) {
 	for _, o := range r.Outcomes {
-		if o.Verdict == report.Fail {
+		switch {
+		case o.Verdict == report.Fail:
 			fmt.Fprintf(w, "FAIL %s\n     %s\n     %s\n", r.Case, o.Name, o.Reason)
-		} else if all {
+		case o.Recorded != "":
+			fmt.Fprintf(w, "recorded %s: %s: %s\n", r.Case, o.Name, o.Recorded)
+		case all:
 			fmt.Fprintf(w, "%s %s: %s\n", o.Verdict, r.Case, o.Name)
 		}
 	}
 }
 
-// Total counts outcomes.
-type Total struct{ Passed, Failed, Skipped int }
+// Total counts outcomes. Each is in one count.
+type Total struct{ Passed, Failed, Skipped, Recorded int }
+
+func (t Total) String() string {
+	text := fmt.Sprintf("%d passed, %d failed, %d skipped", t.Passed, t.Failed, t.Skipped)
+	if t.Recorded > 0 {
+		text += fmt.Sprintf(", %d recorded", t.Recorded)
+	}
+	return text
+}
 
 // Count adds up the outcomes of runs.
 func Count(runs []Run) (t Total) {
 	for _, run := range runs {
 		for _, o := range run.Outcomes {
-			switch o.Verdict {
-			case report.Pass:
+			switch {
+			case o.Recorded != "":
+				t.Recorded++
+			case o.Verdict == report.Pass:
 				t.Passed++
-			case report.Fail:
+			case o.Verdict == report.Fail:
 				t.Failed++
 			default:
 				t.Skipped++

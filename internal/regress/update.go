@@ -2,79 +2,95 @@ package regress
 
 import (
 	"fmt"
-	"io"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/refract-mc/refract/internal/experiment"
+	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/internal/report"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// Update records in the property files the results whose comments are missing or wrong, and counts
-// the failures that this mends. It leaves alone the comments that pass, and never records an error,
-// an estimate, or a result on which runs disagree.
-func Update(runs []Run, log io.Writer) (mended int, err error) {
+// revision is the value to record for the outcomes of one property at one point.
+type revision struct {
+	*report.Record // any of them, for the property and the point
+	value          string
+	outcomes       []*Outcome
+}
+
+// Update records in the property files the results whose comments are missing or wrong, and turns
+// their failures into passes. It leaves alone the comments that pass in every run, and never records
+// an error, an estimate, or a result on which runs disagree.
+func Update(runs []Run) error {
 	type place struct {
 		file  string
 		index int
 		point string
 	}
 	var places []place
-	outcomes := map[place][]Outcome{}
+	outcomes := map[place][]*Outcome{}
 	for _, run := range runs {
-		for _, o := range run.Outcomes {
+		for i, o := range run.Outcomes {
 			if o.Record != nil && run.Properties != "" {
 				p := place{filepath.Join(run.Dir, run.Properties), o.Record.Index, pointOf(o.Record).String()}
-				if outcomes[p] = append(outcomes[p], o); len(outcomes[p]) == 1 {
+				if outcomes[p] = append(outcomes[p], &run.Outcomes[i]); len(outcomes[p]) == 1 {
 					places = append(places, p)
 				}
 			}
 		}
 	}
-	updates := map[string][]*report.Record{}
+	revisions := map[string][]revision{}
 	for _, p := range places {
-		if record := consensus(outcomes[p]); record != nil {
-			updates[p.file] = append(updates[p.file], record)
-			mended += len(outcomes[p])
+		if value := consensus(outcomes[p]); value != "" {
+			revisions[p.file] = append(revisions[p.file], revision{outcomes[p][0].Record, value, outcomes[p]})
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(updates)) {
-		if err := updateFile(file, updates[file]); err != nil {
-			return 0, err
+	for _, file := range slices.Sorted(maps.Keys(revisions)) {
+		if err := updateFile(file, revisions[file]); err != nil {
+			return err
 		}
-		fmt.Fprintf(log, "Recorded %d in %s\n", len(updates[file]), file)
+		for _, r := range revisions[file] {
+			for _, o := range r.outcomes {
+				if o.Verdict == report.Fail {
+					o.Verdict, o.Reason, o.Recorded = report.Pass, "", r.value
+				}
+			}
+		}
 	}
-	return mended, nil
+	return nil
 }
 
-// consensus returns the result to record for the outcomes of one property at one point, or nil.
-func consensus(outcomes []Outcome) *report.Record {
-	best := outcomes[0].Record
-	for _, o := range outcomes {
-		r := o.Record
-		x, y := experiment.Rational(r.Text), experiment.Rational(best.Text)
-		same := r.Text == best.Text
-		if x != nil && y != nil {
-			a, _ := x.Float64()
-			b, _ := y.Float64()
-			same = math.Abs(a-b) <= tolerance*math.Abs(b)
+// consensus returns the value to record for the outcomes of one property at one point, or "".
+// For a real number, that is what all their proofs show together.
+func consensus(outcomes []*Outcome) string {
+	if !slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Verdict == report.Fail }) ||
+		slices.ContainsFunc(outcomes, func(o *Outcome) bool { return !o.Record.Proved }) {
+		return ""
+	}
+	first := outcomes[0].Record
+	common, bounded := proofOf(first, numfmt.Widen)
+	if !bounded || first.Type == "int" {
+		if slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Record.Cell() != first.Cell() }) {
+			return ""
 		}
-		if o.Verdict != report.Fail || !r.Proved || !same {
-			return nil
+		return first.Cell()
+	}
+	for _, o := range outcomes[1:] {
+		next, ok := proofOf(o.Record, numfmt.Widen)
+		if ok {
+			common, ok = common.meet(next)
 		}
-		if r.Exact {
-			best = r
+		if !ok {
+			return ""
 		}
 	}
-	return best
+	return common.String()
 }
 
-func updateFile(path string, records []*report.Record) error {
+func updateFile(path string, revisions []revision) error {
 	source, err := syntax.ReadFile(path)
 	if err != nil {
 		return err
@@ -83,8 +99,8 @@ func updateFile(path string, records []*report.Record) error {
 	if err != nil {
 		return err
 	}
-	byIndex := map[int][]*report.Record{}
-	for _, r := range records {
+	byIndex := map[int][]revision{}
+	for _, r := range revisions {
 		if r.Index > len(file.Properties) || file.Properties[r.Index-1].String() != r.Property {
 			return fmt.Errorf("%s changed while it was being tested, and is left as it is", path)
 		}
@@ -139,11 +155,8 @@ func commentSpan(text string, p *syntax.Property) (start, end int, fresh bool) {
 
 // record puts a result into a block of comments: in place of the value for exactly its constants,
 // or else as a line of its own, before any that is more general and would match first.
-func record(block string, r *report.Record, newline string) string {
-	value, at := r.Cell(), len(block)
-	if !r.Exact && r.Type == "double" && r.Low != r.High {
-		value = "~" + value // so that -exact does not take it for the exact value
-	}
+func record(block string, r revision, newline string) string {
+	at := len(block)
 	for _, e := range expectations(block) {
 		agreeing, differing := 0, 0
 		for _, pair := range e.where {
@@ -157,12 +170,12 @@ func record(block string, r *report.Record, newline string) string {
 			continue
 		}
 		if agreeing == len(e.where) && agreeing == len(r.Constants) {
-			return block[:e.span[0]] + value + block[e.span[1]:]
+			return block[:e.span[0]] + r.value + block[e.span[1]:]
 		}
 		at = strings.LastIndexByte(block[:e.start], '\n') + 1
 		break
 	}
-	return block[:at] + experiment.ResultComment(pointOf(r), value) + newline + block[at:]
+	return block[:at] + experiment.ResultComment(pointOf(r.Record), r.value) + newline + block[at:]
 }
 
 func sameConstant(a, b string) bool {

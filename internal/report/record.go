@@ -7,8 +7,10 @@ package report
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/refract-mc/refract/internal/check"
@@ -125,6 +127,15 @@ func bounds(v check.Value) (low, high any) {
 func number(x float64) any {
 	if !finite(x) {
 		return numfmt.Double(x)
+	}
+	return x
+}
+
+// Float reads a bound of a Record, also one that has been through JSON. It is NaN if there is none.
+func Float(bound any) float64 {
+	x, err := strconv.ParseFloat(fmt.Sprint(bound), 64)
+	if err != nil {
+		return math.NaN()
 	}
 	return x
 }
