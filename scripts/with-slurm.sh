@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs a command beside a private single-node Slurm cluster on loopback, and stops the cluster afterwards.
 # Needs root, and Debian's slurm-wlm and munge. SLURM_TEST_PORT and the port after it must be free.
+# Its arrays are small, so that a test can exceed them.
 set -eu
 
 PATH=$PATH:/usr/sbin
@@ -40,6 +41,7 @@ SlurmdPidFile=$dir/slurmd.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
+MaxArraySize=4
 MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU

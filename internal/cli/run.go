@@ -91,6 +91,7 @@ func runLogged(ctx context.Context, c *config, screen *console, stdout io.Writer
 	if err := abandonIfStopped(ctx, func() error { return gather(ctx, c, work, results) }); err != nil && !stopped(ctx, err) {
 		work.fail(err)
 	}
+	c.slurm.settle()
 	log.count(work.mute())
 	stopProfile()
 

@@ -27,7 +27,13 @@ func runScripts(t *testing.T, dir string) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
-			env.Setenv("SLURM_CONF", os.Getenv("SLURM_CONF"))
+			if os.Getenv("REFRACT_TEST_SLURM") != "" && dir == "testdata/slurm" {
+				env.Setenv("SLURM_CONF", os.Getenv("SLURM_CONF"))
+				return nil
+			}
+			env.Setenv("PATH", filepath.Join(root, "internal/slurm/testdata/mock")+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("MOCK_SLURM", filepath.Join(env.WorkDir, ".slurm"))
+			env.Setenv("MOCK_MAX_ARRAY_SIZE", "4") // as in scripts/with-slurm.sh
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
@@ -61,9 +67,5 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
-func TestSlurm(t *testing.T) {
-	if os.Getenv("REFRACT_TEST_SLURM") == "" {
-		t.Skip("needs the cluster that make test-slurm starts")
-	}
-	runScripts(t, "testdata/slurm")
-}
+// TestSlurm runs on the mocks, or on the cluster that make test-slurm starts.
+func TestSlurm(t *testing.T) { runScripts(t, "testdata/slurm") }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/refract-mc/refract/internal/slurm"
 )
@@ -22,6 +22,14 @@ type slurmConfig struct {
 	dir     string
 	options []string
 	task    []int // in a task of the array, the points to compute
+
+	unsettled sync.Mutex // held from the submission of a job until it has ended or is cancelled
+}
+
+// settle waits until a stopped run has cancelled its job, which must not be left behind like other work.
+func (s *slurmConfig) settle() {
+	s.unsettled.Lock()
+	defer s.unsettled.Unlock()
 }
 
 func slurmSwitches(c *config) []option {
@@ -29,7 +37,7 @@ func slurmSwitches(c *config) []option {
 	return []option{
 		{"slurm", "", "run the points as a Slurm job array; a rerun computes only what is missing", assign(&s.enabled, true)},
 		{"slurmdir", "DIR", "keep finished points here, where all nodes see them (default " + defaultSlurmDir + ")", verbatim(&s.dir)},
-		{"sbatch", "OPTION", "pass one option to sbatch, such as --mem=8G; may be repeated", func(args []string) error {
+		{"sbatch", "OPTION", "pass one option to sbatch, such as --mem=8G or --array=%10; may be repeated", func(args []string) error {
 			s.options = append(s.options, args[0])
 			return nil
 		}},
@@ -138,7 +146,11 @@ func (j *job) runOnSlurm(ctx context.Context, log *logger, results *resultSet) e
 	if err != nil {
 		return err
 	}
-	array := slurm.Array{LogDir: store.Dir, Options: c.slurm.options}
+	options, err := slurm.ParseOptions(c.slurm.options)
+	if err != nil {
+		return fmt.Errorf("-sbatch: %w", err)
+	}
+	array := slurm.Array{LogDir: store.Dir, Options: options}
 	array.Command = slices.Concat([]string{program, "-slurmdir", store.Dir}, c.files, c.taskSwitches(), []string{"-slurmtask"})
 	for i := range j.grid.Len() {
 		if store.Load(store.key(i)) == nil {
@@ -147,67 +159,58 @@ func (j *job) runOnSlurm(ctx context.Context, log *logger, results *resultSet) e
 	}
 	log.Printf("\nSlurm: %d of %d points are in %s already", j.grid.Len()-len(array.Points), j.grid.Len(), store.Dir)
 
-	var watch jobWatch
-	if len(array.Points) > 0 {
-		if watch.job, err = array.Submit(ctx); err != nil {
-			return err
-		}
-		log.Printf("Slurm: submitted job %s for the other %d", watch.job.ID, len(array.Points))
+	if len(array.Points) == 0 {
+		_, err := store.collect(ctx, nil, log, results)
+		return err
 	}
-	missing, complete := 0, false
-	defer func() {
-		if watch.job != nil && (!complete || ctx.Err() != nil) {
-			if err := watch.job.Cancel(); err != nil {
-				log.Warnf("job %s may still be running: %v", watch.job.ID, err)
-			}
+	c.slurm.unsettled.Lock()
+	defer c.slurm.unsettled.Unlock()
+	submitted, err := array.Submit(ctx)
+	if err != nil {
+		if ctx.Err() != nil && !stopped(ctx, err) {
+			log.Warnf("%v", err) // a stopped run no longer waits for our error
 		}
-	}()
-	for i := range j.grid.Len() {
-		log.Progressf("Slurm: waiting for point %d of %d", i+1, j.grid.Len())
-		t, err := watch.await(ctx, func() *transcript { return store.Load(store.key(i)) })
-		if err != nil {
-			return err
+		return err
+	}
+	log.Printf("Slurm: submitted job %s for the other %d", submitted, len(array.Points))
+	if submitted.Tasks < len(array.Points) {
+		log.Printf("Slurm: they are shared among %d task(s), to fit the cluster's limits", submitted.Tasks)
+	}
+	complete, err := store.collect(ctx, submitted, log, results)
+	if !complete {
+		if err := submitted.Cancel(); err != nil {
+			log.Warnf("job %s may still be running: %v", submitted, err)
+		}
+	}
+	return err
+}
+
+// collect shows the points in order, as the job, if there is one, stores them. When it can wait no
+// longer it still shows those that have arrived. It reports whether it has shown all.
+func (s *pointStore) collect(ctx context.Context, from *slurm.Job, log *logger, results *resultSet) (complete bool, err error) {
+	points, missing := s.job.grid.Len(), 0
+	for i := range points {
+		log.Progressf("Slurm: waiting for point %d of %d", i+1, points)
+		var t *transcript
+		stored := func() bool {
+			t = s.Load(s.key(i))
+			return t != nil
+		}
+		if !stored() && from != nil && err == nil && ctx.Err() == nil {
+			err = from.Await(ctx, i, stored)
 		}
 		if t == nil {
 			missing++
-		} else if t.replay(log, results); !t.Proceed {
-			return nil
-		}
-	}
-	if complete = true; missing > 0 && ctx.Err() == nil {
-		return fmt.Errorf("%d of %d points are missing; the logs of the tasks are in %s, and the same command computes what is missing",
-			missing, j.grid.Len(), store.Dir)
-	}
-	return nil
-}
-
-// jobWatch waits for the points of a job.
-type jobWatch struct {
-	job      *slurm.Job // nil once it has ended
-	interval time.Duration
-	next     time.Time // of asking the controller, which is shared, and so asked ever more rarely
-	failures int       // in a row
-}
-
-// await returns what load finds, or nil if the job or the run ends first.
-func (w *jobWatch) await(ctx context.Context, load func() *transcript) (*transcript, error) {
-	for {
-		if t := load(); t != nil || w.job == nil || ctx.Err() != nil {
-			return t, nil
-		}
-		if time.Now().Before(w.next) {
-			time.Sleep(refreshInterval)
 			continue
 		}
-		w.interval = min(w.interval+time.Second/2, 30*time.Second)
-		w.next = time.Now().Add(w.interval)
-		active, err := w.job.Active(ctx)
-		if err != nil {
-			if w.failures++; w.failures == 10 { // a busy controller misses a few
-				return nil, err
-			}
-		} else if w.failures = 0; !active {
-			w.job = nil
+		t.replay(log, results)
+		if !t.Proceed {
+			return false, err
 		}
 	}
+	if missing > 0 && err == nil && ctx.Err() == nil {
+		err = fmt.Errorf("%d of %d points are missing; the logs of the tasks are in %s, and the same command computes what is missing",
+			missing, points, s.Dir)
+	}
+	return missing == 0, err
 }

@@ -6,11 +6,11 @@
 package slurm
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,85 +22,73 @@ const maxTasks = 1000
 // Array describes a job array.
 type Array struct {
 	Command []string // run by each task in the current directory, with its points as a last argument
-	Points  []int
+	Points  []int    // in ascending order
 	LogDir  string   // receives what the tasks print
-	Options []string // more arguments for sbatch
+	Options Options
 }
 
-// Job is a submitted array.
-type Job struct{ ID string }
+var (
+	// tooManyTasks matches the refusals for MaxArraySize or max_array_tasks, and for the limits of
+	// an account or a QOS on queued jobs, among which each task counts.
+	tooManyTasks = regexp.MustCompile(`Invalid job array specification|(Max|Grp)SubmitJob`)
+	// receipt is what sbatch --parsable prints. A site's wrapper may add lines of its own.
+	receipt = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?$`)
+)
 
-// Submit queues the array.
+// Submit queues the array. While that is refused as too large, it tries half as many tasks: the
+// limits cannot all be looked up, and the cluster may be for sbatch to choose.
 func (a Array) Submit(ctx context.Context) (*Job, error) {
-	logs := filepath.Join(strings.ReplaceAll(a.LogDir, "%", "%%"), "task-%A_%a.log")
-	args := []string{"--parsable", "--job-name=refract", "--output=" + logs}
-	args = append(append(args, a.Options...), fmt.Sprintf("--array=0-%d", a.tasks()-1))
+	for tasks := min(len(a.Points), maxTasks); ctx.Err() == nil; tasks = (tasks + 1) / 2 {
+		job, err := a.submit(ctx, tasks)
+		if err == nil || tasks == 1 || !tooManyTasks.MatchString(err.Error()) {
+			return job, err
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (a Array) submit(ctx context.Context, tasks int) (*Job, error) {
+	logs := filepath.Join(strings.ReplaceAll(a.LogDir, "%", "%%"), "task-")
+	args := []string{"--parsable", "--job-name=refract"}
+	if tasks > 1 {
+		args = append(args, "--output="+logs+"%A_%a.log", fmt.Sprintf("--array=0-%d%s", tasks-1, a.Options.throttle))
+	} else { // a plain job, since a cluster may allow no arrays at all
+		args = append(args, "--output="+logs+"%j.log")
+	}
+
 	// An interruption must not come between the queueing of the job and our learning its number.
-	out, err := call(context.WithoutCancel(ctx), a.script(), "sbatch", args...)
+	patient, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer giveUp(nil)
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(answerTime, func() { giveUp(errors.New("it gave no answer, and may have queued the job")) })
+	})()
+	out, err := call(patient, a.script(tasks), "sbatch", append(args, a.Options.words...)...)
 	if err != nil {
 		return nil, err
 	}
-	id, _, _ := strings.Cut(out, ";") // a cluster's name may follow
-	if _, err := strconv.Atoi(id); err != nil {
-		return nil, fmt.Errorf("sbatch gave no job number, but %q", out)
+	receipts := receipt.FindAllStringSubmatch(out, -1)
+	if receipts == nil {
+		return nil, fmt.Errorf("sbatch gave no job number, but %q", strings.TrimSpace(out))
 	}
-	return &Job{ID: id}, nil
+	last := receipts[len(receipts)-1]
+	return &Job{ID: last[1], Cluster: last[2], Tasks: tasks, points: a.Points}, nil
 }
 
-func (a Array) tasks() int { return min(len(a.Points), maxTasks) }
-
-func (a Array) script() string {
+// script deals the points out to the tasks in turn.
+func (a Array) script(tasks int) string {
 	var script strings.Builder
-	script.WriteString("#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n")
-	for task := range a.tasks() {
+	index := "$SLURM_ARRAY_TASK_ID"
+	if tasks == 1 {
+		index = "0"
+	}
+	fmt.Fprintf(&script, "#!/bin/sh\ncase %s in\n", index)
+	for task := range tasks {
 		var points []string
-		for i := task; i < len(a.Points); i += a.tasks() {
+		for i := task; i < len(a.Points); i += tasks {
 			points = append(points, strconv.Itoa(a.Points[i]))
 		}
 		fmt.Fprintf(&script, "%d) points=%s ;;\n", task, strings.Join(points, ","))
 	}
 	fmt.Fprintf(&script, "esac\nexec %s \"$points\"\n", Quote(a.Command...))
 	return script.String()
-}
-
-// Active reports whether any task of the job is still queued or running.
-func (j *Job) Active(ctx context.Context) (bool, error) {
-	out, err := call(ctx, "", "squeue", "--noheader", "--format=%i", "--jobs="+j.ID)
-	if err != nil && strings.Contains(err.Error(), "Invalid job id") {
-		return false, nil // it ended long enough ago to be forgotten
-	}
-	return out != "", err
-}
-
-// Cancel ends the tasks that remain.
-func (j *Job) Cancel() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	_, err := call(ctx, "", "scancel", j.ID)
-	return err
-}
-
-func call(ctx context.Context, input, program string, args ...string) (string, error) {
-	var complaint bytes.Buffer
-	command := exec.CommandContext(ctx, program, args...)
-	command.Stdin, command.Stderr = strings.NewReader(input), &complaint
-	out, err := command.Output()
-	if text := strings.Join(strings.Fields(complaint.String()), " "); err != nil && text != "" {
-		return "", fmt.Errorf("%s failed: %s", program, text)
-	} else if err != nil {
-		return "", fmt.Errorf("cannot run %s: %w", program, err)
-	}
-	return strings.TrimSpace(string(out)), nil
-}
-
-// Quote joins words into text that a POSIX shell reads as exactly those words.
-func Quote(words ...string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@"
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.Trim(word, plain) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -19,7 +19,7 @@ func TestScriptPassesWordsAndPoints(t *testing.T) {
 		array.Points = append(array.Points, i)
 	}
 	shell := exec.Command("sh")
-	shell.Stdin, shell.Env = strings.NewReader(array.script()), append(os.Environ(), "SLURM_ARRAY_TASK_ID=7")
+	shell.Stdin, shell.Env = strings.NewReader(array.script(maxTasks)), append(os.Environ(), "SLURM_ARRAY_TASK_ID=7")
 	out, err := shell.Output()
 	require.NoError(t, err)
 	require.Equal(t, "<"+strings.Join(words, "><")+"><7,1007,2007>", string(out))

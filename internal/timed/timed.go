@@ -11,6 +11,8 @@ import (
 	"errors"
 	"io"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -19,6 +21,8 @@ type Command struct {
 	Args    []string      // the program and its arguments
 	Dir     string        // the current directory if empty
 	Env     []string      // NAME=value, added to this process's environment
+	Unset   []string      // the names of variables to leave out of it
+	Stdin   io.Reader     // empty if nil
 	Timeout time.Duration // none if zero
 	// Stdout and Stderr receive the output, which is dropped where they are nil.
 	Stdout, Stderr io.Writer
@@ -45,7 +49,11 @@ func Run(ctx context.Context, c Command) (Usage, error) {
 	}
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, c.Stdout, c.Stderr, pipeGrace
-	cmd.Env = append(cmd.Environ(), c.Env...)
+	inherited := slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(c.Unset, name)
+	})
+	cmd.Stdin, cmd.Env = c.Stdin, append(inherited, c.Env...)
 	if ctx.Err() != nil {
 		return Usage{}, context.Cause(ctx)
 	}
