@@ -64,17 +64,16 @@ func (a *analysis) query(e *model.Expr) {
 // spellOutInit replaces the label "init" inside P and R by its condition, which constrains the clocks.
 // Left as a label it would hold for a whole unit of time, and only before the first.
 func spellOutInit(m *model.Model, e *model.Expr) *model.Expr {
-	inside := model.Rewriter(func(e *model.Expr) *model.Expr {
-		if e.Op != model.OpInit {
+	return model.Rewriter(func(query *model.Expr) *model.Expr {
+		if query.Query == nil {
 			return nil
 		}
-		return relocated(m.Init, e.Pos)
-	})
-	return model.Rewriter(func(e *model.Expr) *model.Expr {
-		if e.Query == nil {
-			return nil
-		}
-		return inside(e)
+		return model.Rewriter(func(e *model.Expr) *model.Expr {
+			if e.Op != model.OpInit {
+				return nil
+			}
+			return relocated(m.Init, query.Pos) // the label has no place of its own
+		})(query)
 	})(e)
 }
 
