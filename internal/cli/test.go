@@ -60,33 +60,41 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, out, began := cmd.Context(), cmd.OutOrStdout(), time.Now()
 	var runs []regress.Run
-	experiment.InOrder(ctx, len(cases), min(f.jobs, len(cases)),
-		func(ctx context.Context, i int) regress.Run { return runner.Run(ctx, cases[i]) },
+	unfinished := 0
+	// The runner watches ctx itself, so that each case gets a run even after an interruption.
+	experiment.InOrder(context.Background(), len(cases), min(f.jobs, len(cases)),
+		func(_ context.Context, i int) regress.Run { return runner.Run(ctx, cases[i]) },
 		func(r regress.Run) bool {
-			if ctx.Err() == nil {
-				runs = append(runs, r)
-				if !f.update {
-					r.Describe(out, f.verbose)
-				}
+			runs = append(runs, r)
+			if r.Stopped {
+				unfinished++
+			}
+			if !f.update {
+				r.Describe(out, f.verbose)
 			}
 			return true
 		})
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
 	var errUpdate error
 	if f.update { // only now is it known which failures remain
-		errUpdate = regress.Update(runs)
+		if unfinished == 0 { // or else a missing run might have disagreed
+			errUpdate = regress.Update(runs)
+		}
 		for _, r := range runs {
 			r.Describe(out, f.verbose)
 		}
 	}
 	total := regress.Count(runs)
 	fmt.Fprintf(out, "%s (%d runs, %.1f s)\n", total, len(runs), time.Since(began).Seconds())
+	if unfinished > 0 {
+		fmt.Fprintf(out, "%d of the runs did not finish\n", unfinished)
+	}
 	if f.junit != "" {
 		if err := outfile.Write(f.junit, out, func(w *bufio.Writer) error { return regress.WriteJUnit(w, runs) }); err != nil {
 			return err
 		}
+	}
+	if unfinished > 0 {
+		return context.Cause(ctx)
 	}
 	if errUpdate == nil && total.Failed > 0 {
 		return exitStatus(exitFailed)

@@ -60,7 +60,7 @@ func WriteJUnit(w io.Writer, runs []Run) error {
 			case report.Fail:
 				c.Failure = &junitMessage{o.Reason, o.Reason}
 			case report.Skipped:
-				c.Skipped = &junitMessage{}
+				c.Skipped = &junitMessage{Message: o.Reason}
 			}
 			suite.Cases = append(suite.Cases, c)
 		}

@@ -37,6 +37,7 @@ type Run struct {
 	Case
 	Outcomes []Outcome
 	Seconds  float64
+	Stopped  bool // before its end, or its start
 }
 
 // Outcome is the verdict on one result, on one exported file, or on a run that went wrong.
@@ -48,10 +49,13 @@ type Outcome struct {
 	Recorded string         // the value that Update wrote to make it pass, if any
 }
 
-// Run runs one case.
+// Run runs one case. If ctx ends first, the verdicts so far are kept and the rest is skipped.
 func (r Runner) Run(ctx context.Context, c Case) Run {
 	run := Run{Case: c}
-	if err := r.execute(ctx, &run); err != nil {
+	if err := r.execute(ctx, &run); err != nil && ctx.Err() != nil {
+		run.Stopped = true
+		run.Outcomes = append(run.Outcomes, Outcome{Name: "run", Verdict: report.Skipped, Reason: context.Cause(ctx).Error()})
+	} else if err != nil {
 		run.Outcomes = append(run.Outcomes, Outcome{Name: "run", Verdict: report.Fail, Reason: err.Error()})
 	} else if len(run.Outcomes) == 0 {
 		run.Outcomes = []Outcome{{Name: "run", Verdict: report.Skipped}}
@@ -60,6 +64,9 @@ func (r Runner) Run(ctx context.Context, c Case) Run {
 }
 
 func (r Runner) execute(ctx context.Context, run *Run) (err error) {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	words := run.words()
 	var exports string
 	expected := map[string]string{} // the directory of the expected files, by that of the exported ones
@@ -90,15 +97,15 @@ func (r Runner) execute(ctx context.Context, run *Run) (err error) {
 		Args: slices.Concat([]string{r.Program}, words, []string{"-testall", "-json"}),
 		Dir:  run.Dir, Env: environment, Timeout: r.Timeout, Stdout: &records, Stderr: &log,
 	})
-	if err != nil {
-		return err
-	}
 	run.Seconds = usage.Wall.Seconds()
 	for line := range bytes.Lines(records.Bytes()) {
 		record := new(report.Record)
 		if json.Unmarshal(line, record) == nil && record.Verdict != "" { // a killed run may leave half a line
 			run.Outcomes = append(run.Outcomes, Outcome{Name: title(record), Verdict: record.Verdict, Reason: record.Reason, Record: record})
 		}
+	}
+	if err != nil {
+		return err
 	}
 	judged := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Fail })
 	excused := slices.ContainsFunc(run.Outcomes, func(o Outcome) bool { return o.Verdict == report.Skipped && o.Record.Error != "" })
