@@ -83,7 +83,9 @@ func (ev *evaluation) measure(r *request) (dd.DD, error) {
 		t.Low, t.High = r.Low, r.High
 		unknown = unknown.And(quantity.Positive(algebra, &t.Query))
 	}
-	o.accuracy = o.accuracy.Then(solve.Accuracy{Rel: solve.ValueError + r.sys.WeightError})
+	if o.accuracy != solve.Unproved {
+		o.accuracy = o.accuracy.Then(solve.Accuracy{Rel: solve.ValueError + r.sys.WeightError})
+	}
 	ev.achieved = max(ev.achieved, o.accuracy.Rel)
 	interval := func(x float64) Value { return estimate(x, o.accuracy, r.ceiling) }
 	if o.accuracy == solve.Unproved {
