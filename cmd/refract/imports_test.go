@@ -13,7 +13,7 @@ import (
 // those of earlier stages. A package's subdirectories belong to it.
 var flow = [][]string{
 	{"pages"},
-	{"memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
+	{"real", "prime", "memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
 	{"syntax", "dd", "solve", "slurm", "experiment"},
 	{"model", "quantity", "ltl", "dddemo", "bench"},
 	{"explore", "pta"},
