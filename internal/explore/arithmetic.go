@@ -22,7 +22,7 @@ type arithmetic[W any] interface {
 	Approximate(w W) float64
 }
 
-type floats struct{ compiler model.Compiler }
+type floats struct{ compiler *model.Compiler }
 
 func (f *floats) Discrete(e *model.Expr) model.Func { return f.compiler.Compile(e) }
 
@@ -40,17 +40,21 @@ func (*floats) Add(a, b float64) float64      { return a + b }
 func (*floats) Multiply(a, b float64) float64 { return a * b }
 func (*floats) Approximate(w float64) float64 { return w }
 
-type rationals struct{ compiler model.Compiler }
+type rationals struct{ compiler *model.Compiler }
 
 func (r *rationals) Discrete(e *model.Expr) model.Func { return r.compiler.CompileExact(e) }
 
-func (*rationals) Number(e *model.Expr) func(model.State) (*big.Rat, model.Fault) {
+func (r *rationals) Number(e *model.Expr) func(model.State) (*big.Rat, model.Fault) {
+	if w := e.Value.Exact; w != nil {
+		return func(model.State) (*big.Rat, model.Fault) { return w, model.NoFault }
+	}
+	f := r.compiler.CompileReal(e)
 	return func(s model.State) (*big.Rat, model.Fault) {
-		w, err := model.EvalExact(e, s)
-		if err != nil {
-			return nil, model.Irrational // or another fault, which Fault tells
+		x, fault := f(s)
+		if fault != model.NoFault {
+			return nil, fault
 		}
-		return w, model.NoFault
+		return model.Fraction(x)
 	}
 }
 

@@ -58,11 +58,11 @@ type Branch[W any] struct {
 }
 
 // New returns an explorer that computes in floating point.
-func New(m *model.Model, options Options) *Explorer { return newOf[float64](m, options, &floats{}) }
+func New(m *model.Model, options Options) *Explorer { return newOf[float64](m, options, &floats{model.NewCompiler(m.Vars)}) }
 
 // NewExact returns an explorer that computes in rationals.
 func NewExact(m *model.Model, options Options) *Exact {
-	return newOf[*big.Rat](m, options, &rationals{})
+	return newOf[*big.Rat](m, options, &rationals{model.NewCompiler(m.Vars)})
 }
 
 func newOf[W any](m *model.Model, options Options, arithmetic arithmetic[W]) *Of[W] {

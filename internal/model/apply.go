@@ -11,7 +11,7 @@ const (
 // Fault is the reason why an operator has no value. The zero Fault is none.
 type Fault uint8
 
-// The faults. Those from DivisionByZero on arise only in exact arithmetic.
+// The faults. DivisionByZero and Irrational arise only where a fraction is asked for.
 const (
 	NoFault Fault = iota
 	Overflow
@@ -21,6 +21,7 @@ const (
 	DivisionByZero
 	Irrational
 	TooLarge
+	Undecided
 )
 
 func (f Fault) Error() string {
@@ -33,11 +34,12 @@ func (f Fault) Error() string {
 		DivisionByZero:   "division by zero in exact arithmetic",
 		Irrational:       "the value cannot be computed exactly as a fraction",
 		TooLarge:         "the value is too large for exact arithmetic",
+		Undecided:        "the value cannot be computed accurately enough: it is too large, or too close to a boundary such as 0",
 	}[f]
 }
 
-// Apply computes a scalar operator other than OpIf, for a result of type t. Unary operators
-// ignore b. Short-circuiting is the caller's business. The result is never -0.
+// Apply is ApplyReal in plain doubles, as PRISM computes. On integers it is exact, or reports
+// an Overflow. The result is never -0.
 func Apply(op Op, t Type, a, b float64) (float64, Fault) {
 	var r float64
 	switch op {
@@ -75,7 +77,7 @@ func Apply(op Op, t Type, a, b float64) (float64, Fault) {
 			r += b
 		}
 	case OpLog:
-		r = logarithm(a, b)
+		r = math.Log(a) / math.Log(b)
 	default:
 		return truth(holds(op, a, b)), NoFault
 	}
@@ -113,15 +115,6 @@ func holds(op Op, a, b float64) bool {
 		return a == 0 || b != 0
 	}
 	panic("model: not a scalar operator")
-}
-
-// logarithm is exact on powers of the base, so that floor(log(1000,10)) is 3.
-func logarithm(x, base float64) float64 {
-	r := math.Log(x) / math.Log(base)
-	if whole := math.Round(r); math.Pow(base, whole) == x && base != 1 {
-		return whole
-	}
-	return r
 }
 
 func truth(b bool) float64 {

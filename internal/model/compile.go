@@ -2,47 +2,79 @@ package model
 
 import (
 	"math"
-	"math/big"
+
+	"github.com/refract-mc/refract/internal/real"
 )
 
-// Func evaluates an expression in a state. It allocates nothing, and goroutines may share it.
-// Where it reports a fault, Eval tells the place.
+// Func evaluates an expression in a state whose values are in range. A Boolean or an integer is exact.
+// A Double is within Roundings of the real value, has its sign, and is at least LeastWeight in magnitude
+// unless that is 0. With a fault the value is 0, and Eval tells the place.
 type Func func(State) (float64, Fault)
 
-// Compile turns a plain expression into a Func.
-func Compile(e *Expr) Func { return new(Compiler).Compile(e) }
-
-// Compiler compiles expressions, and each subexpression that they share only once.
-// The zero Compiler is ready to use.
+// Compiler compiles plain expressions, and each subexpression that they share only once.
+// It and all its functions together serve one goroutine.
 type Compiler struct {
-	funcs    map[*Expr]Func
-	integral map[*Expr]bool
+	*Analysis
+	funcs map[*Expr]Func
+	reals map[realKey]RealFunc
+	reads map[*Expr][]int
+}
+
+// NewCompiler returns a compiler of expressions over some variables.
+func NewCompiler(vars []*Var) *Compiler {
+	return &Compiler{NewAnalysis(vars), map[*Expr]Func{}, map[realKey]RealFunc{}, map[*Expr][]int{}}
 }
 
 // Compile turns a plain expression into a Func.
 func (c *Compiler) Compile(e *Expr) Func {
 	switch e.Op {
 	case OpConst:
-		value := e.Value.Float
-		return func(State) (float64, Fault) { return value, NoFault }
+		value, fault := roundAs(e.Type, e.Value.Real)
+		return func(State) (float64, Fault) { return value, fault }
 	case OpVar:
 		v := e.Var
 		return func(s State) (float64, Fault) { return float64(s[v]), NoFault }
 	}
 	f := c.funcs[e]
 	if f == nil {
-		if c.funcs == nil {
-			c.funcs = map[*Expr]Func{}
-		}
 		f = c.operator(e)
 		c.funcs[e] = f
 	}
 	return f
 }
 
+// roundAs is Round, for the result of a Func.
+func roundAs(t Type, x real.Number) (float64, Fault) {
+	f, fault := Round(x)
+	if t == Int && (fault != NoFault || math.Abs(f) > MaxInt) {
+		return 0, Overflow
+	}
+	return f, fault
+}
+
+// CompileExact is Compile for a Boolean or integer expression within which integers do not overflow.
+// EvalReal tells the place of a fault.
+func (c *Compiler) CompileExact(e *Expr) Func {
+	fast := c.Compile(e)
+	var slow RealFunc
+	return func(s State) (float64, Fault) {
+		if a, fault := fast(s); fault != Overflow {
+			return a, fault
+		}
+		if slow == nil {
+			slow = c.CompileReal(e)
+		}
+		x, fault := slow(s)
+		return x.Float(), fault
+	}
+}
+
 func (c *Compiler) operator(e *Expr) Func {
 	if test, ok := e.AsTest(); ok {
 		return func(s State) (float64, Fault) { return truth(test.Holds(s)), NoFault }
+	}
+	if !c.InDoubles(e) {
+		return c.rounded(e)
 	}
 	switch e.Op {
 	case OpAnd:
@@ -54,34 +86,23 @@ func (c *Compiler) operator(e *Expr) Func {
 	case OpIf:
 		return c.conditional(e.Args[0], e.Args[1], e.Args[2])
 	}
-	op, t, left, right := e.Op, e.Type, e.Args[0], e.Args[len(e.Args)-1]
-	if len(e.Args) == 1 {
-		right = NewInt(0, e.Pos)
+	if f := c.linear(e); f != nil {
+		return f
 	}
-	switch v, w, constant := left.Var, right.Var, right.Value.Float; {
-	case e.Noise != nil:
-		return c.perturbed(e)
-	case left.Op == OpVar && right.Op == OpConst:
-		return func(s State) (float64, Fault) { return Apply(op, t, float64(s[v]), constant) }
-	case left.Op == OpVar && right.Op == OpVar:
-		return func(s State) (float64, Fault) { return Apply(op, t, float64(s[v]), float64(s[w])) }
-	}
-	f, g := c.Compile(left), c.Compile(right)
-	return func(s State) (float64, Fault) {
-		a, fault := f(s)
-		if fault != NoFault {
-			return 0, fault
-		}
-		b, fault := g(s)
-		if fault != NoFault {
-			return 0, fault
-		}
-		return Apply(op, t, a, b)
-	}
+	return c.inDoubles(e)
 }
 
 func (c *Compiler) conditional(condition, then, otherwise *Expr) Func {
-	f, g, h := c.Compile(condition), c.Compile(then), c.Compile(otherwise)
+	g, h := c.Compile(then), c.Compile(otherwise)
+	if test, ok := condition.AsTest(); ok {
+		return func(s State) (float64, Fault) {
+			if test.Holds(s) {
+				return g(s)
+			}
+			return h(s)
+		}
+	}
+	f := c.Compile(condition)
 	return func(s State) (float64, Fault) {
 		switch a, fault := f(s); {
 		case fault != NoFault:
@@ -113,9 +134,15 @@ func (c *Compiler) conjunction(terms []*Expr) Func {
 }
 
 func (c *Compiler) disjunction(terms []*Expr) Func {
-	funcs := c.compileAll(terms)
+	tests, terms := LeadingTests(terms)
+	rest := c.compileAll(terms)
 	return func(s State) (float64, Fault) {
-		for _, f := range funcs {
+		for _, test := range tests {
+			if test.Holds(s) {
+				return 1, NoFault
+			}
+		}
+		for _, f := range rest {
 			if a, fault := f(s); a != 0 || fault != NoFault {
 				return a, fault
 			}
@@ -130,56 +157,4 @@ func (c *Compiler) compileAll(terms []*Expr) []Func {
 		funcs[i] = c.Compile(term)
 	}
 	return funcs
-}
-
-// Integral reports whether e computes with Booleans and integers of the usual range only.
-// Then its Func agrees with EvalExact wherever it reports no fault.
-func (c *Compiler) Integral(e *Expr) bool {
-	integral, known := c.integral[e]
-	if known {
-		return integral
-	}
-	integral = e.Type != Double && math.Abs(e.Value.Float) <= MaxInt
-	for _, arg := range e.Args {
-		integral = integral && c.Integral(arg)
-	}
-	if c.integral == nil {
-		c.integral = map[*Expr]bool{}
-	}
-	c.integral[e] = integral
-	return integral
-}
-
-// CompileExact returns a Func for a plain Boolean or integer expression that computes
-// in rationals wherever that may differ from floating point.
-func (c *Compiler) CompileExact(e *Expr) Func {
-	exact := func(s State) (float64, Fault) {
-		r, err := EvalExact(e, s)
-		if err != nil {
-			return 0, Irrational // or another fault, which EvalExact tells
-		}
-		return rounded(r).Float, NoFault
-	}
-	if !c.Integral(e) {
-		return exact
-	}
-	fast := c.Compile(e)
-	return func(s State) (float64, Fault) {
-		if a, fault := fast(s); fault == NoFault {
-			return a, NoFault
-		}
-		return exact(s)
-	}
-}
-
-// rounded returns the Value of a rational.
-func rounded(r *big.Rat) Value {
-	if r.IsInt() && r.Num().IsInt64() {
-		return Value{float64(r.Num().Int64()), r}
-	}
-	f, _ := r.Float64()
-	if f == 0 {
-		f = 0 // not -0
-	}
-	return Value{f, r}
 }

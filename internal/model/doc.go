@@ -5,9 +5,13 @@
 // parallel composition into events, so that later stages see only variables, guarded commands
 // and typed expressions. ResolveProperty does the same for one property of a resolved model.
 //
-// Apply is the one floating-point semantics, and ApplyExact its rational counterpart. Constant
-// subexpressions are computed in rationals and rounded once, so 0.1+0.2 is 0.3. An operator
-// that faults on constants is left in the expression: it is an error only where it is evaluated.
+// Literals are the decimals written, and operators are those of the reals: ApplyReal is that one
+// semantics, and ApplyInterval encloses it. Constant subexpressions are folded without rounding. An
+// operator that faults on constants is left in the expression: it is an error only where it is evaluated.
+//
+// A Compiler gives the same answers faster. It runs in doubles what a static analysis clears
+// (analysis.go), and the rest on real numbers, remembered by the values of the variables read.
+// Divergences finds where a checker that computes everything in doubles sees another model.
 package model
 
 // The limits on a model, beside those of package syntax.

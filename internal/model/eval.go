@@ -1,88 +1,94 @@
 package model
 
 import (
-	"errors"
+	"math"
 	"math/big"
 
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// Eval evaluates a plain expression. It is slower than a compiled Func, but its
-// error is a *syntax.Error at the operator that faults.
+// EvalReal evaluates a plain expression, with integers that do not overflow. It is slower than
+// a compiled function, but its error is a *syntax.Error at the operator that faults.
+func EvalReal(e *Expr, s State) (real.Number, error) {
+	x, err := evaluator{state: s}.eval(e)
+	if err == nil {
+		_, err = roundAt(e, x)
+	}
+	return x, err
+}
+
+// Eval is EvalReal with the faults of a Func: an integer may overflow. The result is rounded by Round.
 func Eval(e *Expr, s State) (float64, error) {
-	return evaluator[float64]{
-		constant: func(v Value) (float64, error) { return v.Float, nil },
-		integer:  func(n int64) float64 { return float64(n) },
-		isTrue:   func(a float64) bool { return a != 0 },
-		apply: func(e *Expr, a, b float64) (float64, error) {
-			r, fault := e.Noise.Apply(e.Op, e.Type, a, b)
-			if fault != NoFault {
-				return 0, fault
-			}
-			return r, nil
-		},
-	}.eval(e, s)
+	x, err := evaluator{state: s, overflows: true}.eval(e)
+	if err != nil {
+		return 0, err
+	}
+	return roundAt(e, x)
 }
 
-// EvalExact is Eval in rationals. The result may be shared: do not change it.
+// EvalExact is EvalReal for a result that must be a fraction. That may be shared: do not change it.
 func EvalExact(e *Expr, s State) (*big.Rat, error) {
-	return evaluator[*big.Rat]{
-		constant: exactConstant,
-		integer:  func(n int64) *big.Rat { return new(big.Rat).SetInt64(n) },
-		isTrue:   func(a *big.Rat) bool { return a.Sign() != 0 },
-		apply:    func(e *Expr, a, b *big.Rat) (*big.Rat, error) { return ApplyExact(e.Op, e.Type, a, b) },
-	}.eval(e, s)
-}
-
-func exactConstant(v Value) (*big.Rat, error) {
-	switch {
-	case v.Exact != nil:
-		return v.Exact, nil
-	case !finite(v.Float):
-		return nil, errors.New("an infinite or NaN value has no place in exact arithmetic")
+	x, err := EvalReal(e, s)
+	if err != nil {
+		return nil, err
 	}
-	return nil, Irrational
+	r, fault := Fraction(x)
+	return r, fault.at(e)
 }
 
-// evaluator walks an expression in the arithmetic of the numbers N.
-type evaluator[N any] struct {
-	constant func(Value) (N, error)
-	integer  func(int64) N
-	isTrue   func(N) bool
-	apply    func(e *Expr, a, b N) (N, error)
+func roundAt(e *Expr, x real.Number) (float64, error) {
+	f, fault := Round(x)
+	return f, fault.at(e)
 }
 
-func (v evaluator[N]) eval(e *Expr, s State) (N, error) {
-	placed := func(r N, err error) (N, error) {
-		if err != nil {
-			return r, syntax.Errorf(e.Pos, "%v", err)
-		}
-		return r, nil
+// at returns the error of a fault in the operator of e, or nil if it is none.
+func (f Fault) at(e *Expr) error {
+	if f == NoFault {
+		return nil
 	}
+	return syntax.Errorf(e.Pos, "%v", f)
+}
+
+type evaluator struct {
+	state     State
+	overflows bool
+}
+
+func (v evaluator) eval(e *Expr) (real.Number, error) {
+	x, err := v.unchecked(e)
+	if err == nil && v.overflows && e.Type == Int && !(math.Abs(x.Float()) <= MaxInt) {
+		err = Overflow.at(e)
+	}
+	return x, err
+}
+
+func (v evaluator) unchecked(e *Expr) (real.Number, error) {
 	switch e.Op {
 	case OpConst:
-		return placed(v.constant(e.Value))
+		return e.Value.Real, nil
 	case OpVar:
-		return v.integer(s[e.Var]), nil
+		return real.Int(v.state[e.Var]), nil
 	}
-	a, err := v.eval(e.Args[0], s)
+	a, err := v.eval(e.Args[0])
 	if err != nil {
 		return a, err
 	}
 	if e.Op == OpIf {
-		if v.isTrue(a) {
-			return v.eval(e.Args[1], s)
+		if isTrue(a) {
+			return v.eval(e.Args[1])
 		}
-		return v.eval(e.Args[2], s)
+		return v.eval(e.Args[2])
 	}
-	if value, decided := ShortCircuit(e.Op, v.isTrue(a)); decided {
-		return v.integer(int64(truth(value))), nil
+	if value, decided := ShortCircuit(e.Op, isTrue(a)); decided {
+		return realTruth(value), nil
 	}
-	var b N
+	var b real.Number
 	if len(e.Args) > 1 {
-		if b, err = v.eval(e.Args[1], s); err != nil {
+		if b, err = v.eval(e.Args[1]); err != nil {
 			return b, err
 		}
 	}
-	return placed(v.apply(e, a, b))
+	x, fault := e.ApplyReal(a, b)
+	return x, fault.at(e)
 }

@@ -1,8 +1,7 @@
 package model
 
 import (
-	"math/big"
-
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -98,18 +97,21 @@ type Expr struct {
 	Query  *Query
 	Bound  *Bound
 	Filter FilterOp
-	Noise  *Perturbation // nil unless Settings.Noise gave one; evaluate with Noise.Apply
+	Noise  *Perturbation // if set, the operation is done in doubles: evaluate it with Expr.ApplyReal
 
 	size, depth int32 // of the expression written out as a tree, not counting this node
 	closed      bool  // no variable occurs: it is a constant, or would be one but for a fault
+	inexact     bool  // a Double occurs, or a constant that drifts
+	drifts      bool  // a constant occurs that plain doubles compute otherwise than by rounding it
 }
 
 // NewExpr returns the operator op applied to args, with no check of types and no folding.
 func NewExpr(op Op, t Type, pos syntax.Pos, args ...*Expr) *Expr {
-	e := &Expr{Op: op, Type: t, Args: args, Pos: pos, Plain: op <= OpIf, closed: op <= OpIf && op != OpVar}
+	e := &Expr{Op: op, Type: t, Args: args, Pos: pos, Plain: op <= OpIf, closed: op <= OpIf && op != OpVar, inexact: t == Double}
 	for _, arg := range args {
 		e.Plain = e.Plain && arg.Plain
 		e.closed = e.closed && arg.closed
+		e.inexact, e.drifts = e.inexact || arg.inexact, e.drifts || arg.drifts
 		e.size = min(e.size+arg.size+1, MaxExpansion+1)
 		e.depth = max(e.depth, arg.depth+1)
 	}
@@ -119,18 +121,19 @@ func NewExpr(op Op, t Type, pos syntax.Pos, args ...*Expr) *Expr {
 // NewConst returns a constant.
 func NewConst(t Type, value Value, pos syntax.Pos) *Expr {
 	e := NewExpr(OpConst, t, pos)
-	e.Value = value
+	e.Value, e.drifts = value, value.drifts()
+	e.inexact = e.inexact || e.drifts
 	return e
 }
 
 // NewInt returns an integer constant.
 func NewInt(n int64, pos syntax.Pos) *Expr {
-	return NewConst(Int, Value{float64(n), new(big.Rat).SetInt64(n)}, pos)
+	return NewConst(Int, ValueOf(real.Int(n)), pos)
 }
 
 // NewBool returns the constant true or false.
 func NewBool(b bool, pos syntax.Pos) *Expr {
-	return NewConst(Bool, Value{truth(b), exactTruth(b)}, pos)
+	return NewConst(Bool, ValueOf(realTruth(b)), pos)
 }
 
 // NewVar returns a reference to the variable with the given index.
@@ -181,12 +184,6 @@ func Walk(visit func(*Expr), roots ...*Expr) {
 	}
 }
 
-// Value is a constant. Booleans are 0 and 1, and integers are exact below 2^53.
-type Value struct {
-	Float float64
-	Exact *big.Rat // what Float is the rounding of; nil if it is not known to be rational
-}
-
 // Optimum says which strategy of an MDP a query is about.
 type Optimum uint8
 
@@ -206,12 +203,18 @@ type Query struct {
 	Rewards   *Rewards // of an R operator
 }
 
-// Bound limits a temporal operator to the closed interval from Low to High.
+// Bound limits a temporal operator to an interval. Low and High are its ends, rounded and closed.
 // Step bounds are whole numbers, with strict bounds already moved by one. A strict bound
 // on a reward, or on the time of a PTA, is moved to the next floating-point number.
 type Bound struct {
 	Low, High float64  // High is +Inf where there is no upper bound
 	Rewards   *Rewards // if set, what is bounded is this reward, not steps or time
+
+	// The bound as it is written. Most is +Inf where there is no upper bound.
+	Least, Most       real.Number
+	OpenLow, OpenHigh bool // that end is excluded
+
+	drifts bool // it is a number of steps that plain doubles compute otherwise
 }
 
 // FilterOp is the operator of a filter.

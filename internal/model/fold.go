@@ -1,13 +1,13 @@
 package model
 
 import (
-	"errors"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -29,8 +29,8 @@ func (r *resolver) literal(e *syntax.Expr) *Expr {
 	const longest, exponentDigits = 5000, 4
 	if len(e.Text) <= longest && exponentLength(e.Text) <= exponentDigits {
 		exact, _ := new(big.Rat).SetString(e.Text)
-		value := rounded(exact)
-		if r.settings.Exact || finite(value.Float) && (value.Float != 0 || exact.Sign() == 0) {
+		value := ValueOf(real.FromRat(exact))
+		if r.settings.Exact || finite(value.Float) {
 			return NewConst(t, value, e.Pos)
 		}
 	}
@@ -50,27 +50,43 @@ func (r *resolver) fold(e *Expr) *Expr {
 	if first.Op != OpConst || e.Type == Path {
 		return e
 	}
-	holds := first.Value.Float != 0
-	switch e.Op {
-	case OpIf:
-		chosen := e.Args[2]
-		if holds {
-			chosen = e.Args[1]
-		}
-		return widen(chosen, e.Type)
-	case OpAnd, OpOr, OpImplies:
-		if value, decided := ShortCircuit(e.Op, holds); decided {
-			return NewBool(value, e.Pos)
-		}
-		return e.Args[1]
+	if e.Op >= OpAnd {
+		return foldChoice(e)
 	}
 	if slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Op != OpConst }) {
 		return e
 	}
-	if value, ok := r.compute(e.Op, e.Type, first.Value, e.Args[len(e.Args)-1].Value); ok {
+	if value, fault := r.compute(e.Op, e.Type, first.Value, e.Args[len(e.Args)-1].Value); fault == NoFault {
 		return NewConst(e.Type, value, e.Pos)
 	}
 	return e
+}
+
+// foldChoice folds an operator that short-circuits, and whose first argument is constant.
+func foldChoice(e *Expr) *Expr {
+	choose := func(holds bool) *Expr {
+		if value, decided := ShortCircuit(e.Op, holds); decided {
+			return NewBool(value, e.Pos)
+		}
+		if e.Op == OpIf && !holds {
+			return widen(e.Args[2], e.Type)
+		}
+		return widen(e.Args[1], e.Type)
+	}
+	condition := e.Args[0].Value
+	chosen := choose(condition.Float != 0)
+	if !condition.drifts() {
+		return chosen
+	}
+	if chosen.Op != OpConst {
+		return e // so that Divergences finds the condition
+	}
+	value := chosen.Value
+	value.InDoubles = math.NaN()
+	if other := choose(condition.InDoubles != 0); other.Op == OpConst {
+		value.InDoubles = other.Value.InDoubles
+	}
+	return NewConst(e.Type, value, e.Pos)
 }
 
 // widen returns e with the type t, which is its own or Double.
@@ -84,30 +100,25 @@ func widen(e *Expr, t Type) *Expr {
 	return NewExpr(OpAdd, t, e.Pos, e, NewInt(0, e.Pos))
 }
 
-// compute applies an operator to constants: in rationals if it can, else in floating point.
-func (r *resolver) compute(op Op, t Type, a, b Value) (value Value, ok bool) {
-	if a.Exact != nil && b.Exact != nil {
-		exact, err := ApplyExact(op, t, a.Exact, b.Exact)
-		switch {
-		case err == nil && bitLen(exact) <= maxExactBits:
-			value = rounded(exact)
-			return value, t != Int || r.settings.Exact || math.Abs(value.Float) <= MaxInt
-		case r.settings.Exact && (err == nil || errors.Is(err, TooLarge)):
-			return Value{}, false
-		}
+// compute applies an operator to constants.
+func (r *resolver) compute(op Op, t Type, a, b Value) (Value, Fault) {
+	x, fault := ApplyReal(op, t, a.Real, b.Real)
+	if fault == NoFault && t == Double {
+		_, fault = Round(x)
 	}
-	f, fault := Apply(op, t, a.Float, b.Float)
-	switch selects := op == OpMin || op == OpMax; {
-	case fault != NoFault:
-		return Value{}, false
-	case t != Double:
-		return Value{f, new(big.Rat).SetFloat64(f)}, true
-	case selects && f == a.Float:
-		return a, true
-	case selects && f == b.Float:
-		return b, true
+	if fault != NoFault {
+		return Value{}, fault
 	}
-	return Value{Float: f}, true
+	value := ValueOf(x)
+	switch {
+	case t == Int && !r.settings.Exact && !(math.Abs(value.Float) <= MaxInt):
+		return Value{}, Overflow
+	case t == Int && value.Exact == nil:
+		return Value{}, TooLarge
+	case t != Int || math.Abs(value.Float) <= MaxInt:
+		value.InDoubles = applyInDoubles(op, t, a.InDoubles, b.InDoubles)
+	}
+	return value, NoFault
 }
 
 // value returns the value of e, which must be constant. what names it in errors.
@@ -123,18 +134,14 @@ func (r *resolver) value(e *Expr, pos syntax.Pos, what string) Value {
 
 // reportFault raises the fault that kept a closed expression from being folded.
 func (r *resolver) reportFault(e *Expr) {
+	if first := e.Args[0]; e.Op == OpIf && first.Op == OpConst && first.Value.Float == 0 {
+		r.reportFault(e.Args[2])
+	}
 	for _, arg := range e.Args {
 		if arg.Op != OpConst {
 			r.reportFault(arg)
 		}
 	}
-	a, b := e.Args[0].Value, e.Args[len(e.Args)-1].Value
-	_, fault := Apply(e.Op, e.Type, a.Float, b.Float)
-	switch {
-	case r.settings.Exact && (fault == NoFault || fault == Overflow):
-		fault = TooLarge
-	case fault == NoFault: // the exact result is just out of range
-		fault = Overflow
-	}
+	_, fault := r.compute(e.Op, e.Type, e.Args[0].Value, e.Args[len(e.Args)-1].Value)
 	panic(syntax.Errorf(e.Pos, "%v", fault))
 }

@@ -47,6 +47,8 @@ type Model struct {
 	// File and Settings are what the model was resolved from. File is nil for a model built otherwise.
 	File     *syntax.ModelFile
 	Settings Settings
+
+	drifting []syntax.Pos // the ranges and initial values that plain doubles compute otherwise
 }
 
 // Constant is a named constant.
@@ -125,19 +127,4 @@ type Assign struct {
 type Label struct {
 	Name  string
 	Holds *Expr
-}
-
-// Rewards is a reward structure.
-type Rewards struct {
-	Name        string // may be ""
-	States      []Reward
-	Transitions []Reward
-}
-
-// Reward is one item of a reward structure. The items that apply add up.
-type Reward struct {
-	Action string // of a transition reward; "" matches the unlabelled events
-	Guard  *Expr
-	Value  *Expr
-	Pos    syntax.Pos
 }

@@ -1,32 +1,36 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
 // Noise is asked about each floating-point operation whose value is used as a quantity: a weight,
 // a reward, a threshold, a time bound or a result. It returns nil to leave the operation alone.
 //
-// Under Noise such operations on constants are computed in floating point, like the others, and not
-// in rationals. Arithmetic that ends in a comparison or a rounding is resolved as if there were no
+// Under Noise all such operations are computed in doubles, whether they are perturbed or not.
+// Arithmetic that ends in a comparison or a rounding is resolved as if there were no
 // Noise, because it shapes the model: floor(4/2) must not become 1.
 type Noise func(site *syntax.Expr, op Op) *Perturbation
 
-// Perturbation replaces an operation. Compute must be a pure function, as Apply is.
+// Perturbation replaces an operation by one on doubles. Compute must be a pure function, as Apply is.
 type Perturbation struct{ Compute func(a, b float64) float64 }
 
-// Apply is the package's Apply, for an operation that has this perturbation or, if p is nil, none.
-func (p *Perturbation) Apply(op Op, t Type, a, b float64) (float64, Fault) {
-	if p == nil {
-		return Apply(op, t, a, b)
+// unperturbed has an operation done in plain doubles.
+var unperturbed = new(Perturbation)
+
+// ApplyReal is the package's ApplyReal for the operator of e, unless e has Noise. Then the
+// arguments are rounded, and the result is exactly the double that comes of them.
+func (e *Expr) ApplyReal(a, b real.Number) (real.Number, Fault) {
+	switch e.Noise {
+	case nil:
+		return ApplyReal(e.Op, e.Type, a, b)
+	case unperturbed:
+		return real.FromFloat(applyInDoubles(e.Op, e.Type, a.Float(), b.Float())), NoFault
 	}
-	if r := p.Compute(a, b); r != 0 {
-		return r, NoFault
-	}
-	return 0, NoFault
+	return real.FromFloat(e.Noise.Compute(a.Float(), b.Float())), NoFault
 }
 
 // discreteScope is open while the operands of a comparison or a rounding are resolved under Noise.
@@ -68,23 +72,12 @@ func (r *resolver) perturb(e *Expr, site *syntax.Expr) *Expr {
 	if r.discrete.open || r.settings.Exact || e.Type != Double || !e.Plain || e.Op < OpAdd || e.Op > OpLog {
 		return r.fold(e)
 	}
-	e.Noise = r.settings.Noise(site, e.Op)
+	if e.Noise = r.settings.Noise(site, e.Op); e.Noise == nil {
+		e.Noise = unperturbed
+	}
 	if a, b := e.Args[0], e.Args[1]; a.Op == OpConst && b.Op == OpConst {
-		value, _ := e.Noise.Apply(e.Op, e.Type, a.Value.Float, b.Value.Float) // these never fault
-		return NewConst(Double, Value{Float: value}, e.Pos)
+		x, _ := e.ApplyReal(a.Value.Real, b.Value.Real) // these never fault
+		return NewConst(Double, ValueOf(x), e.Pos)
 	}
 	return e
-}
-
-// perturbed compiles an operation with noise, so that the other operations need not test for it.
-func (c *Compiler) perturbed(e *Expr) Func {
-	f, g := c.Compile(e.Args[0]), c.Compile(e.Args[1])
-	return func(s State) (float64, Fault) {
-		a, first := f(s)
-		b, second := g(s)
-		if fault := cmp.Or(first, second); fault != NoFault {
-			return 0, fault
-		}
-		return e.Noise.Apply(e.Op, e.Type, a, b)
-	}
 }

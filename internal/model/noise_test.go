@@ -38,7 +38,7 @@ func TestNoiseReachesQuantitiesOnly(t *testing.T) {
 		} {
 			walked, err := model.Eval(e, model.State{1, 1})
 			require.NoError(t, err)
-			compiled, _ := model.Compile(e)(model.State{1, 1})
+			compiled, _ := model.NewCompiler(m.Vars).Compile(e)(model.State{1, 1})
 			require.Equal(t, [2]float64{want, want}, [2]float64{walked, compiled})
 		}
 	}

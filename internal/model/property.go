@@ -131,7 +131,7 @@ func (r *resolver) query(e *syntax.Expr) *Query {
 	given, q := e.Query, &Query{}
 	if given.Threshold != nil {
 		threshold := r.constantOf(given.Threshold, Double, "a threshold")
-		if probability := e.Text == "P" || e.Text == "S"; !(threshold.Float >= 0) || probability && threshold.Float > 1 {
+		if probability := e.Text == "P" || e.Text == "S"; !threshold.atLeast(0) || probability && !threshold.atMost(1) {
 			panic(syntax.Errorf(given.Threshold.Pos, "%v is not a valid threshold for %s", threshold.Float, e.Text))
 		}
 		q.Threshold, q.Relation = &threshold, binaryOp(given.Relation)

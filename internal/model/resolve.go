@@ -42,6 +42,7 @@ func Resolve(file *syntax.ModelFile, settings Settings) (m *Model, err error) {
 		r.checkUnused(r.names[f.Name.Text])
 	}
 	r.model.Constants = r.resolvedConstants(file.Constants)
+	r.model.drifting = r.drifting
 	return r.model, nil
 }
 
@@ -117,11 +118,14 @@ func (r *resolver) addVar(d *syntax.Variable, name syntax.Name, module int) {
 
 // integer resolves a constant that a variable can hold.
 func (r *resolver) integer(e *syntax.Expr, t Type, what string) int64 {
-	value := r.constantOf(e, t, what).Float
-	if math.Abs(value) > MaxInt {
+	value := r.constantOf(e, t, what)
+	if math.Abs(value.Float) > MaxInt {
 		panic(syntax.Errorf(e.Pos, "%v", Overflow))
 	}
-	return int64(value)
+	if value.drifts() {
+		r.drifting = append(r.drifting, e.Pos)
+	}
+	return int64(value.Float)
 }
 
 func (r *resolver) resolveRange(v *Var, d *syntax.Variable) {

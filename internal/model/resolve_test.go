@@ -49,7 +49,7 @@ func TestFormulasAreExpandedBeforeRenaming(t *testing.T) {
 	m := modeltest.Model(t, `formula ahead = x>y+K; const K = 0; const L = K+1;
 		module p x : [0..9]; [] ahead -> true; endmodule
 		module q = p [x=y, y=x, K=L] endmodule`)
-	guard := model.Compile(m.Events[1].Parts[0].Commands[0].Guard)
+	guard := model.NewCompiler(nil).Compile(m.Events[1].Parts[0].Commands[0].Guard)
 	for s, want := range map[[2]int64]float64{{0, 2}: 1, {0, 1}: 0, {5, 0}: 0} {
 		holds, _ := guard(s[:])
 		assert.Equal(t, want, holds, s)

@@ -6,6 +6,9 @@ import "slices"
 func (e *Expr) WithArgs(args ...*Expr) *Expr {
 	copied, shape := *e, NewExpr(e.Op, e.Type, e.Pos, args...)
 	copied.Args, copied.Plain, copied.closed, copied.size, copied.depth = args, shape.Plain, shape.closed, shape.size, shape.depth
+	if e.Op != OpConst {
+		copied.inexact, copied.drifts = shape.inexact, shape.drifts
+	}
 	return &copied
 }
 

@@ -58,7 +58,7 @@ func TestFaultsOfConstants(t *testing.T) {
 		"2^-1":             "negative exponent",
 		"mod(1,0)":         "not positive",
 		"floor(1/0)":       "cannot be rounded",
-		"1e-400":           "out of range",
+		"1e400":            "out of range",
 		"1e999999999":      "out of range",
 	} {
 		_, err := modeltest.ResolveProperty(m, text)
@@ -70,7 +70,7 @@ func TestExactIntegersDoNotOverflow(t *testing.T) {
 	m, err := modeltest.Resolve(twoVariables, model.Settings{Exact: true})
 	require.NoError(t, err)
 	assert.Equal(t, "1/18446744073709551616", modeltest.Property(t, m, "1/2^64").Expr.Value.Exact.String())
-	value, fault := new(model.Compiler).CompileExact(modeltest.Property(t, m, "mod(x^40+1,x)").Expr)(model.State{7, 0, 0})
+	value, fault := model.NewCompiler(m.Vars).CompileExact(modeltest.Property(t, m, "mod(x^40+1,x)").Expr)(model.State{7, 0, 0})
 	assert.Equal(t, model.NoFault, fault)
 	assert.Equal(t, 1.0, value)
 }
@@ -104,7 +104,7 @@ func TestEvaluatorsAgree(t *testing.T) {
 			require.ErrorContains(t, err, "mod by", text)
 			continue
 		}
-		compiled := model.Compile(p.Expr)
+		compiled := model.NewCompiler(m.Vars).Compile(p.Expr)
 		for range 5 {
 			s := model.State{r.Int64N(19) - 9, r.Int64N(6) - 1, r.Int64N(2)}
 			fast, fault := compiled(s)

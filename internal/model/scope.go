@@ -23,6 +23,7 @@ type resolver struct {
 	undefined []string      // the constants that have no value
 	missing   *syntax.Error // the error being raised, if it is that one of them is needed
 	discrete  discreteScope
+	drifting  []syntax.Pos // see Model
 	depth     int
 	copied    int // expression nodes made for renamed modules
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -42,7 +43,7 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 	if given == nil {
 		return nil
 	}
-	b, t, what := &Bound{High: math.Inf(1)}, Double, "a time bound"
+	b, t, what := &Bound{High: math.Inf(1), Most: real.FromFloat(math.Inf(1))}, Double, "a time bound"
 	above := func(x float64) float64 { return math.Nextafter(x, math.Inf(1)) }
 	switch {
 	case given.Rewards != nil:
@@ -53,27 +54,31 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 		t, what = Int, "a step bound"
 		above = func(x float64) float64 { return x + 1 }
 	}
-	limit := func(e *syntax.Expr) float64 {
-		value := r.constantOf(e, t, what).Float
-		if !finite(value) || value < 0 {
-			panic(syntax.Errorf(e.Pos, "%s must be finite and not negative, but is %v", what, value))
+	limit := func(e *syntax.Expr) (float64, real.Number) {
+		value := r.constantOf(e, t, what)
+		if !finite(value.Float) || !value.atLeast(0) {
+			panic(syntax.Errorf(e.Pos, "%s must be finite and not negative, but is %v", what, value.Float))
 		}
-		return value
+		b.drifts = b.drifts || t == Int && value.drifts()
+		return value.Float, value.Real
 	}
 	if given.Low != nil {
-		b.Low = limit(given.Low)
+		b.Low, b.Least = limit(given.Low)
 	}
 	if given.High != nil {
-		b.High = limit(given.High)
+		b.High, b.Most = limit(given.High)
 	}
-	switch {
-	case given.Relation == "<" && b.High == 0:
+	b.OpenLow, b.OpenHigh = given.Relation == ">", given.Relation == "<"
+	switch order, err := b.Least.Cmp(b.Most); {
+	case err != nil:
+		panic(syntax.Errorf(given.High.Pos, "%v", Undecided))
+	case b.OpenHigh && order == 0:
 		panic(syntax.Errorf(given.High.Pos, "the bound <0 is empty"))
-	case b.Low > b.High:
+	case order > 0:
 		panic(syntax.Errorf(given.Low.Pos, "the bound [%v,%v] is empty", b.Low, b.High))
-	case given.Relation == "<":
+	case b.OpenHigh:
 		b.High = math.Abs(above(-b.High))
-	case given.Relation == ">":
+	case b.OpenLow:
 		b.Low = above(b.Low)
 	}
 	return b

@@ -169,7 +169,7 @@ func (a *analysis) meet(clock int, limit *model.Expr) {
 	if valuations > maxValuations {
 		panic(syntax.Errorf(limit.Pos, "the limit of a clock depends on more than %d combinations of values", maxValuations))
 	}
-	evaluate, s := model.Compile(limit), make(model.State, len(a.pta.Vars))
+	evaluate, s := model.NewCompiler(a.pta.Vars).CompileReal(limit), make(model.State, len(a.pta.Vars))
 	var visit func(vars []int)
 	visit = func(vars []int) {
 		if len(vars) > 0 {
@@ -179,8 +179,9 @@ func (a *analysis) meet(clock int, limit *model.Expr) {
 			}
 			return
 		}
-		value, _ := evaluate(s) // a fault gives 0, and is reported if it is reachable
-		if value != math.Trunc(value) || math.Abs(value) >= model.MaxInt {
+		x, _ := evaluate(s) // a fault gives 0, and is reported if it is reachable
+		value := x.Float()
+		if order, err := x.Cmp(x.Floor()); order != 0 || err != nil || !(math.Abs(value) < model.MaxInt) {
 			panic(syntax.Errorf(limit.Pos, "digital clocks need whole numbers, but this limit of a clock may be %v", value))
 		}
 		a.greatest[clock] = max(a.greatest[clock], int64(value))

@@ -145,7 +145,10 @@ func (f form) isValid() bool {
 func (f form) constant() *big.Rat { return f.num.ratio(f.den) }
 
 // number returns a number that is only for enclosing: nobody has asked for the sign of its divisor.
-func (f form) number() Number { return lazy(opQuo, f.num.number(), f.den.number(), 0) }
+func (f form) number() Number {
+	num, den := f.num.number(), f.den.number()
+	return lazy(opQuo, num, den, num.plainSign()*den.plainSign())
+}
 
 func (f form) plus(g form) form {
 	if ratio := f.den.ratio(g.den); ratio != nil && ratio.Sign() != 0 {

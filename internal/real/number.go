@@ -72,7 +72,8 @@ func FromRat(r *big.Rat) Number {
 		return Number{num: num.Int64(), den: den.Int64() - 1}
 	}
 	if int(den.TrailingZeroBits()) == den.BitLen()-1 {
-		if f, exact := r.Float64(); exact {
+		// Float64 may call a result exact that has underflowed.
+		if f, exact := r.Float64(); exact && f != 0 && new(big.Rat).SetFloat64(f).Cmp(r) == 0 {
 			return FromFloat(f)
 		}
 	}

@@ -3,6 +3,7 @@ package symbolic
 import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/real"
 )
 
 // scalars lifts model.Apply to diagrams.
@@ -15,6 +16,14 @@ type operatorKey struct {
 	op     model.Op
 	result model.Type
 	noise  *model.Perturbation
+}
+
+func (k operatorKey) apply(a, b float64) (float64, model.Fault) {
+	if k.noise == nil {
+		return model.Apply(k.op, k.result, a, b)
+	}
+	x, fault := (&model.Expr{Op: k.op, Type: k.result, Noise: k.noise}).ApplyReal(real.FromFloat(a), real.FromFloat(b))
+	return x.Float(), fault
 }
 
 type operator struct {
@@ -40,7 +49,7 @@ func (s *scalars) operator(key operatorKey) *operator {
 	}
 	o := &operator{}
 	o.value = s.manager.Binary(func(a, b float64) float64 {
-		x, fault := key.noise.Apply(key.op, key.result, a, b)
+		x, fault := key.apply(a, b)
 		if fault != 0 {
 			o.hasFailed = true
 			return 0
@@ -48,7 +57,7 @@ func (s *scalars) operator(key operatorKey) *operator {
 		return x
 	})
 	o.fault = s.manager.Binary(func(a, b float64) float64 {
-		_, fault := key.noise.Apply(key.op, key.result, a, b)
+		_, fault := key.apply(a, b)
 		return truth(fault != 0)
 	})
 	s.operators[key] = o
