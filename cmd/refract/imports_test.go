@@ -24,7 +24,7 @@ var flow = [][]string{
 	{"hybrid", "exact", "explicit", "strategy"},
 	{"check"},
 	{"report", "pinpoint", "oracle", "export"},
-	{"regress"},
+	{"run", "regress"},
 	{"cli"},
 	{"cmd"},
 }

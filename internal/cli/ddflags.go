@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/refract-mc/refract/dd"
-	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/run"
 	"github.com/refract-mc/refract/internal/slurm"
 )
 
@@ -55,34 +54,21 @@ func ddSwitches(c *config) switchGroup {
 	var info bool
 	return switchGroup{
 		title: "Debugging decision diagrams",
-		switches: append(trackingSwitches(&c.options.DD),
+		switches: append(trackingSwitches(&c.Options.DD),
 			option{"exportdot", "FILE", "draw the transition matrix's diagram for Graphviz", c.output(&dotFile)},
 			option{"extraddinfo", "", "list the diagram variables, with node counts", assign(&info, true)},
-			option{"extrareachinfo", "", "show the progress of reachability", assign(&c.options.ReachInfo, true)},
+			option{"extrareachinfo", "", "show the progress of reachability", assign(&c.Options.ReachInfo, true)},
 		),
 		finish: func() error {
 			if info {
-				c.onBuilt = append(c.onBuilt, writeDiagramInfo)
+				c.OnBuilt = append(c.OnBuilt, run.WriteDiagramInfo)
 			}
 			if dotFile != "" {
-				c.onBuilt = append(c.onBuilt, func(ctx context.Context, s *session) error { return exportDot(ctx, s, dotFile) })
+				c.OnBuilt = append(c.OnBuilt, func(ctx context.Context, s *run.Session) error { return run.ExportDiagram(ctx, s, dotFile) })
 			}
 			return nil
 		},
 	}
-}
-
-func writeDiagramInfo(_ context.Context, s *session) error {
-	return s.checker.System().WriteInfo(s.log)
-}
-
-func exportDot(ctx context.Context, s *session, path string) error {
-	sys := s.checker.System()
-	s.log.Printf("\nExporting the transition matrix's diagram to %q...", path)
-	return outfile.Write(path, s.log, func(w *bufio.Writer) (err error) {
-		abort := sys.Manager.Try(ctx, 0, func() { err = sys.WriteDot(w) })
-		return errors.Join(abort, err)
-	})
 }
 
 // judgeLeaks takes the outcome of a leak check. It adds the command that narrows a leak down, and

@@ -6,66 +6,45 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/run"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// job is the parsed input of a run. Sessions share it, and do not change it.
-type job struct {
-	config     *config
-	model      *syntax.ModelFile
-	properties *syntax.PropertyFile // empty if there are none
-	grid       experiment.Grid      // the model's constants: one session for each point
-	questions  []question
-
-	first    *model.Model // at the first point, which describes them all
-	firstErr error
-}
-
-// question is a property to check, with the values of the property file's constants that it uses.
-type question struct {
-	index int // into job.properties
-	grid  experiment.Grid
-}
-
 // loadJob reads and describes the input files.
-func loadJob(ctx context.Context, c *config, log *logger) (*job, error) {
-	defer log.Phase("read")()
-	j := &job{config: c}
-	files, err := j.readModel(ctx, log)
+func loadJob(ctx context.Context, o *observer) (*run.Job, error) {
+	defer o.Phase("read")()
+	c := o.config
+	files, err := c.readModel(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.readProperties(files, log); err != nil {
+	if err := c.readProperties(files, o.logger); err != nil {
 		return nil, err
 	}
-	if err := j.refuseRedefinitions(); err != nil {
+	c.ConstantsOrigin, c.Inputs = "-const", c.inputFiles()
+	j, err := run.NewJob(c.Spec, o)
+	if errors.Is(err, run.ErrNoProperty) {
+		return nil, fmt.Errorf("-prop: %w", err)
+	} else if err != nil {
 		return nil, err
 	}
-	if err := j.plan(); err != nil {
-		return nil, err
-	}
-	j.first, j.firstErr = j.resolve(j.grid.At(0), log)
-	j.describe(log)
-	j.warnOfIdleConstants(log)
-	return j, j.checkGates()
+	describeJob(j, o.logger)
+	warnOfUnknownConstants(j, o.logger)
+	return j, c.checkGates(j)
 }
 
 // readModel returns the files that remain.
-func (j *job) readModel(ctx context.Context, log *logger) (rest []string, err error) {
-	c := j.config
-	if c.readModel != nil {
-		j.model, err = c.readModel(ctx, log)
-		return c.files, err
+func (c *config) readModel(ctx context.Context, o *observer) (rest []string, err error) {
+	if c.importModel != nil {
+		return c.files, c.importModel(ctx, o)
 	}
 	if len(c.files) == 0 {
 		return nil, errNoModel
 	}
-	source, err := readSource(c.files[0])
+	source, err := run.ReadSource(c.files[0])
 	if errors.Is(err, fs.ErrNotExist) {
 		var commands []string
 		for _, command := range visibleCommands() {
@@ -78,18 +57,18 @@ func (j *job) readModel(ctx context.Context, log *logger) (rest []string, err er
 	} else if err != nil {
 		return nil, err
 	}
-	log.Printf("\nParsing PRISM model file %q...", source.Name)
-	j.model, err = syntax.ParseModel(source)
+	o.Printf("\nParsing PRISM model file %q...", source.Name)
+	c.Model, err = syntax.ParseModel(source)
 	return c.files[1:], err
 }
 
-func (j *job) readProperties(files []string, log *logger) (err error) {
+func (c *config) readProperties(files []string, log *logger) (err error) {
 	source := &syntax.Source{Name: "-pf"}
-	switch formula := j.config.formula; {
+	switch formula := c.formula; {
 	case len(files) > 1:
 		return fmt.Errorf("too many files: %s follows the model and its properties", files[1])
 	case len(files) == 1:
-		if source, err = readSource(files[0]); err != nil {
+		if source, err = run.ReadSource(files[0]); err != nil {
 			return err
 		}
 		if formula != nil {
@@ -99,112 +78,18 @@ func (j *job) readProperties(files []string, log *logger) (err error) {
 	case formula != nil:
 		source.Text = *formula
 	}
-	j.properties, err = syntax.ParseProperties(source)
+	c.Properties, err = syntax.ParseProperties(source)
 	return err
 }
 
-func readSource(path string) (*syntax.Source, error) {
-	source, err := syntax.ReadFile(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
-	}
-	return source, err
-}
-
-// plan selects the properties, and hands each of them and the model their constants.
-func (j *job) plan() error {
-	indices, err := j.selected()
-	if err != nil {
-		return err
-	}
-	j.grid = j.axes(model.Undefined(j.model))
-	results := 0
-	for _, index := range indices {
-		grid := j.axes(model.UndefinedInProperty(j.properties, index))
-		j.questions = append(j.questions, question{index, grid})
-		results += grid.Len()
-	}
-	if j.grid.Len()*max(results, 1) > experiment.MaxPoints {
-		return experiment.ErrTooLarge
-	}
-	return nil
-}
-
-// selected lists the properties that -prop picks, or all of them.
-func (j *job) selected() ([]int, error) {
-	var indices []int
-	var names []string
-	for i, p := range j.properties.Properties {
-		indices, names = append(indices, i), append(names, p.Name)
-	}
-	if j.config.selection == nil {
-		return indices, nil
-	}
-	indices = nil
-	for _, word := range j.config.selection {
-		word = strings.Trim(word, ` "`)
-		number, err := strconv.Atoi(word)
-		if err != nil {
-			if number = 1 + slices.Index(names, word); number == 0 || word == "" {
-				return nil, fmt.Errorf("-prop: there is no property %q%s", word, syntax.DidYouMean(word, names))
-			}
-		}
-		if number < 1 || number > len(names) {
-			return nil, fmt.Errorf("-prop: there is no property %d among the %d given", number, len(names))
-		}
-		indices = append(indices, number-1)
-	}
-	return indices, nil
-}
-
-// axes picks the values of some constants from -const, in the order of their declarations.
-func (j *job) axes(declared []*syntax.Constant) experiment.Grid {
-	var grid experiment.Grid
-	for _, constant := range declared {
-		for _, axis := range j.config.constants {
-			if axis.Name == constant.Name.Text {
-				grid = append(grid, axis)
-			}
-		}
-	}
-	return grid
-}
-
-// refuseRedefinitions finds a -const for a constant that has a value, since the results would not be for the one given.
-func (j *job) refuseRedefinitions() error {
-	for _, constant := range slices.Concat(j.model.Constants, j.properties.Constants) {
-		if given := j.axes([]*syntax.Constant{constant}); constant.Value != nil && len(given) > 0 {
-			return syntax.Errorf(constant.Name.Pos, `-const cannot set %s, which is defined here; remove "= %s" to leave it open`, constant.Name.Text, constant.Value)
-		}
-	}
-	return nil
-}
-
-func (j *job) warnOfIdleConstants(log *logger) {
-	var names []string
-	for _, constant := range slices.Concat(j.model.Constants, j.properties.Constants) {
-		names = append(names, constant.Name.Text)
-	}
-	for _, axis := range j.config.constants {
-		if !slices.Contains(names, axis.Name) {
-			log.Warnf("-const: there is no constant %q%s", axis.Name, syntax.DidYouMean(axis.Name, names))
-		}
+func warnOfUnknownConstants(j *run.Job, log *logger) {
+	for _, unknown := range j.UnknownConstants() {
+		log.Warnf("%v", unknown)
 	}
 }
 
-// resolve gives the model its meaning at one point of its constants.
-func (j *job) resolve(point experiment.Point, log *logger) (m *model.Model, err error) {
-	defer log.Phase("resolve")()
-	c := j.config
-	settings := model.Settings{Constants: point.Map(), Kind: c.kind, Exact: c.options.Exact, RandomChoice: c.estimate != nil, Noise: c.noise}
-	if c.resolve != nil {
-		return c.resolve(j.model, settings)
-	}
-	return model.Resolve(j.model, settings)
-}
-
-func (j *job) describe(log *logger) {
-	if m := j.first; j.firstErr == nil {
+func describeJob(j *run.Job, log *logger) {
+	if m := j.First; m != nil {
 		var actions, variables []string
 		if slices.ContainsFunc(m.Events, func(e *model.Event) bool { return e.Action == "" }) {
 			actions = append(actions, "[]")
@@ -220,12 +105,12 @@ func (j *job) describe(log *logger) {
 		log.Printf("Actions:     %s", strings.Join(actions, " "))
 		log.Printf("Variables:   %s", strings.Join(variables, " "))
 	}
-	if properties := j.properties.Properties; len(properties) == 1 {
+	if properties := j.Properties.Properties; len(properties) == 1 {
 		log.Printf("\n1 property:")
 	} else if len(properties) > 1 {
 		log.Printf("\n%d properties:", len(properties))
 	}
-	for i, p := range j.properties.Properties {
+	for i, p := range j.Properties.Properties {
 		log.Printf("(%d) %s", i+1, p)
 	}
 }

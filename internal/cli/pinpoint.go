@@ -16,6 +16,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
+	"github.com/refract-mc/refract/internal/run"
 	"github.com/refract-mc/refract/internal/tool/pinpoint"
 	"github.com/refract-mc/refract/noise"
 )
@@ -136,7 +137,7 @@ func (f *pinpointFlags) backends() (string, error) {
 
 // problem reads the model and its properties as the root command does.
 func (f *pinpointFlags) problem(files []string, out pinpointPrinter) (p pinpoint.Problem, err error) {
-	c := &config{files: files, selection: f.selection}
+	c := &config{files: files, Spec: run.Spec{Selection: f.selection}}
 	if len(files) == 0 || len(files) > 2 || f.Changed("pf") == (len(files) == 2) {
 		return p, errors.New("expected refract pinpoint MODEL PROPERTIES, MODEL --pf PROPERTY, or --run SCRIPT --cmp SCRIPT")
 	}
@@ -144,25 +145,25 @@ func (f *pinpointFlags) problem(files []string, out pinpointPrinter) (p pinpoint
 		c.formula = &f.formula
 	}
 	for _, text := range f.constants {
-		if c.constants, err = experiment.ParseAxes(c.constants, text); err != nil {
+		if c.Constants, err = experiment.ParseAxes(c.Constants, text); err != nil {
 			return p, fmt.Errorf("--const: %w", err)
 		}
 	}
-	grid := experiment.Grid(c.constants)
+	grid := experiment.Grid(c.Constants)
 	if ranging := grid.Ranging(); len(ranging) > 0 {
 		return p, fmt.Errorf("--const: %s must have one value, not a range", ranging[0])
 	}
-	j, err := loadJob(context.Background(), c, &logger{out: io.Discard, phases: new(phaseTimes)})
+	j, err := loadJob(context.Background(), &observer{logger: &logger{out: io.Discard, phases: new(phaseTimes)}, config: c})
 	if err != nil {
 		return p, err
 	}
 	if !out.quickfix {
-		j.warnOfIdleConstants(&logger{out: out})
+		warnOfUnknownConstants(j, &logger{out: out})
 	}
-	p = pinpoint.Problem{Model: j.model, Properties: j.properties, Constants: grid.At(0).Map()}
+	p = pinpoint.Problem{Model: j.Model, Properties: j.Properties, Constants: grid.At(0).Map()}
 	p.MaxMemory = check.AvailableMemory() / int64(f.search.Workers)
-	for _, q := range j.questions {
-		p.Selected = append(p.Selected, q.index)
+	for _, q := range j.Questions {
+		p.Selected = append(p.Selected, q.Index)
 	}
 	if len(p.Selected) == 0 {
 		return p, errors.New("there is no property to check")

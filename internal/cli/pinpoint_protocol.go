@@ -14,15 +14,15 @@ func (c *config) joinSearch(log *logger) (finish func() error, err error) {
 	if environment == nil || err != nil {
 		return func() error { return nil }, err
 	}
-	if c.options.Exact {
+	if c.Options.Exact {
 		return nil, errors.New("-exact has no floating-point operations to perturb; unset " + noise.BackendsVariable)
 	}
 	if environment.Backend.Kind != "" {
 		log.Warnf("%s adds noise to the model's arithmetic, so results are those of a perturbed model", noise.BackendsVariable)
-		c.options.NoProbChecks = true
+		c.Options.NoProbChecks = true
 	} else {
 		log.Printf("\nConstants are computed in floating point, as the reference for runs with noise.")
 	}
-	c.noise = pinpoint.EnvironmentNoise(environment)
+	c.Noise = pinpoint.EnvironmentNoise(environment)
 	return environment.Close, nil
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/refract-mc/refract/internal/chart"
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/run"
 )
 
 // resultsConfig says where tables of results come from and go.
@@ -65,8 +67,8 @@ func experimentSwitches(c *config) switchGroup {
 }
 
 // checkPlot refuses a plot that would have no axis, before the work is done.
-func (r *resultsConfig) checkPlot(j *job) error {
-	if r.plotFile != "" && !slices.ContainsFunc(j.tables(), func(t experiment.Table) bool { return len(t.Ranging) > 0 }) {
+func (r *resultsConfig) checkPlot(j *run.Job) error {
+	if r.plotFile != "" && !slices.ContainsFunc(j.Tables(), func(t experiment.Table) bool { return len(t.Ranging) > 0 }) {
 		return errors.New("-plot needs a property and a range of values, such as -const N=1:10")
 	}
 	return nil
@@ -81,7 +83,7 @@ func (r *resultsConfig) write(tables []experiment.Table, log *logger) {
 		return
 	}
 	save := func(path string, fill func(*bufio.Writer) error) {
-		if err := guard(func() error { return outfile.Write(path, log, fill) }); err != nil {
+		if err := run.Guard(func() error { return outfile.Write(path, log, fill) }); err != nil {
 			log.fail(err)
 		}
 	}
@@ -111,14 +113,12 @@ func (r *resultsConfig) write(tables []experiment.Table, log *logger) {
 	}
 }
 
-// tables returns an empty table for each question.
-func (j *job) tables() []experiment.Table {
-	var tables []experiment.Table
-	for _, q := range j.questions {
-		p := j.properties.Properties[q.index]
-		tables = append(tables, experiment.Table{Name: p.Name, Property: p.String(), Ranging: slices.Concat(j.grid, q.grid).Ranging()})
-	}
-	return tables
+// entry is a record with its place in the job.
+type entry struct {
+	Question int // into the job's questions
+	Point    experiment.Point
+	Record   report.Record
+	Stopped  bool // the run ended before there was a result
 }
 
 // resultSet collects results while the work goes on. It can be closed at any moment.
@@ -154,7 +154,7 @@ func (r *resultSet) add(e entry) {
 
 func (r *resultSet) read(path string, log *logger) error {
 	log.Printf("\nImporting results from data frame in %q...", path)
-	source, err := readSource(path)
+	source, err := run.ReadSource(path)
 	if err != nil {
 		return err
 	}

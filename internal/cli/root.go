@@ -4,11 +4,8 @@
 // they are parsed from one table (switches.go), which also yields the help, the completions and the
 // man page. The subcommands are ordinary cobra commands, each in the file of its name.
 //
-// Switches fill in a config. From it and the input files comes a job: a grid of values for the
-// model's constants, and the properties to check at each. A session handles one point of that grid,
-// and builds its model at most once. Sessions may run side by side or on a cluster; their logs and
-// records are gathered in order. Features such as exports and simulation attach to a session
-// through the config's hooks.
+// Switches fill in a config, around the run.Spec that package run carries out. An observer words that
+// run's events for the log, and judges its answers for -test and -assert.
 package cli
 
 import (
@@ -25,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/run"
 )
 
 // subcommands lists the commands other than checking a model, one a line.
@@ -69,7 +67,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	commands := subcommands()
 	isCommand := func(c *cobra.Command) bool { return c.Name() == args[0] || c.HasAlias(args[0]) }
-	protect := guard // a check of a model stops its own work, and then exports what it has
+	protect := run.Guard // a check of a model stops its own work, and then exports what it has
 	// Only the first word can name a command: in "refract -prop test m.pm" it is a property.
 	if len(args) > 0 && (slices.ContainsFunc(commands, isCommand) || slices.Contains(builtinCommands, args[0])) {
 		root.AddCommand(commands...)
@@ -125,7 +123,7 @@ func newRootCommand() *cobra.Command {
 				fmt.Fprintln(cmd.OutOrStdout(), "refract version", version())
 				return nil
 			}
-			return run(cmd.Context(), c, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return runRoot(cmd.Context(), c, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	usual := root.HelpFunc()

@@ -13,17 +13,18 @@ import (
 	"time"
 
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/run"
 	"github.com/refract-mc/refract/internal/slurm"
 )
 
-// run carries out what the root command's switches ask for.
-func run(ctx context.Context, c *config, stdout, stderr io.Writer) error {
+// runRoot carries out what the root command's switches ask for.
+func runRoot(ctx context.Context, c *config, stdout, stderr io.Writer) error {
 	if err := c.prepareFiles(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	inBackground(cancel, func() { watchMemory(ctx, c.options.MaxMemory, cancel) })
+	inBackground(cancel, func() { watchMemory(ctx, c.Options.MaxMemory, cancel) })
 	if c.timeout > 0 {
 		defer time.AfterFunc(c.timeout, func() { cancel(timeoutAfter(c.timeout)) }).Stop()
 	}
@@ -88,7 +89,7 @@ func runLogged(ctx context.Context, c *config, screen *console, stdout io.Writer
 	if c.json {
 		results.json = stdout
 	}
-	if err := abandonIfStopped(ctx, func() error { return gather(ctx, c, work, results) }); err != nil && !stopped(ctx, err) {
+	if err := abandonIfStopped(ctx, func() error { return gather(ctx, c, work, results) }); err != nil && !run.Stopped(ctx, err) {
 		work.fail(err)
 	}
 	c.slurm.settle()
@@ -122,21 +123,19 @@ func gather(ctx context.Context, c *config, log *logger, results *resultSet) err
 	if err != nil {
 		return err
 	}
-	j, err := loadJob(ctx, c, log)
+	o := &observer{log, c, results.add}
+	j, err := loadJob(ctx, o)
 	if err != nil {
 		return err
 	}
-	results.expect(j.tables())
+	results.expect(j.Tables())
 	if err := c.results.checkPlot(j); err != nil {
 		return err
 	}
-	switch {
-	case c.slurm.task != nil:
-		return j.runSlurmTask(ctx, log)
-	case c.slurm.enabled:
-		return j.runOnSlurm(ctx, log, results)
+	if c.slurm.enabled || c.slurm.task != nil {
+		return c.runOnSlurm(ctx, j, o)
 	}
-	j.runHere(ctx, log, results)
+	run.Locally(ctx, j, o)
 	return listSites()
 }
 

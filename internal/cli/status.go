@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/numfmt"
+	"github.com/refract-mc/refract/internal/run"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -70,21 +70,10 @@ func describe(err error) string {
 	return text
 }
 
-// guard turns a panic in f into an error that says where it happened.
-func guard(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			text, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			err = fmt.Errorf("internal error, please report it: %s (%s)", text, kernel.PanicSite(cause))
-		}
-	}()
-	return f()
-}
-
 // inBackground starts work that nothing waits for. If it panics, the run stops with an error.
 func inBackground(stop context.CancelCauseFunc, work func()) {
 	go func() {
-		if err := guard(func() error { work(); return nil }); err != nil {
+		if err := run.Guard(func() error { work(); return nil }); err != nil {
 			stop(&stopReason{"an internal error stopped the run", err.Error(), exitError, context.Canceled})
 		}
 	}()
@@ -93,10 +82,10 @@ func inBackground(stop context.CancelCauseFunc, work func()) {
 // stopGrace is how long work may take to notice that it must stop, before it is left behind.
 const stopGrace = 700 * time.Millisecond
 
-// abandonIfStopped is guard for work that may be slow to notice that ctx is done, such as parsing.
+// abandonIfStopped is run.Guard for work that may be slow to notice that ctx is done, such as parsing.
 func abandonIfStopped(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- guard(work) }()
+	go func() { done <- run.Guard(work) }()
 	select {
 	case err := <-done:
 		return err

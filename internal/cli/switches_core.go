@@ -13,35 +13,35 @@ import (
 )
 
 func inputSwitches(c *config) switchGroup {
-	o := &c.options
+	o := &c.Options
 	return switchGroup{title: "Models and properties", switches: []option{
 		{"pf pctl csl", "PROPERTIES", "check these properties, given as text", func(args []string) error {
 			c.formula = &args[0]
 			return nil
 		}},
 		{"prop property", "LIST", "check only these properties, by number or name: 3,safe", func(args []string) error {
-			c.selection = strings.Split(args[0], ",")
+			c.Selection = strings.Split(args[0], ",")
 			return nil
 		}},
 		{"const", "VALUES", "define constants: N=5,p=0.1; or sweep them: N=1:10,p=0:0.05:1", func(args []string) (err error) {
-			c.constants, err = experiment.ParseAxes(c.constants, args[0])
+			c.Constants, err = experiment.ParseAxes(c.Constants, args[0])
 			return err
 		}},
-		{"dtmc", "", "treat the model as a DTMC, whatever it says", assign(&c.kind, new(model.DTMC))},
-		{"ctmc", "", "treat it as a CTMC", assign(&c.kind, new(model.CTMC))},
-		{"mdp", "", "treat it as an MDP", assign(&c.kind, new(model.MDP))},
+		{"dtmc", "", "treat the model as a DTMC, whatever it says", assign(&c.Kind, new(model.DTMC))},
+		{"ctmc", "", "treat it as a CTMC", assign(&c.Kind, new(model.CTMC))},
+		{"mdp", "", "treat it as an MDP", assign(&c.Kind, new(model.MDP))},
 		{"fair", "", "consider only the fair strategies of an MDP", assign(&o.Fair, true)},
 		{"nofair", "", "consider all strategies (the default)", assign(&o.Fair, false)},
 		{"fixdl", "", "give deadlocks a self-loop, with a warning (the default)", assign(&o.KeepDeadlocks, false)},
 		{"nofixdl", "", "make a deadlock an error", assign(&o.KeepDeadlocks, true)},
 		{"noprobchecks", "", "allow probabilities that do not sum to 1", assign(&o.NoProbChecks, true)},
 		{"sumroundoff", "X", "how far from 1 they may sum (default 1e-5)", parsed(&o.SumRoundOff, positiveBelow(1))},
-		{"nobuild", "", "do not build the model unless a property needs it", assign(&c.noBuild, true)},
+		{"nobuild", "", "do not build the model unless a property needs it", assign(&c.NoBuild, true)},
 	}}
 }
 
 func accuracySwitches(c *config) switchGroup {
-	o := &c.options
+	o := &c.Options
 	return switchGroup{title: "Accuracy", switches: []option{
 		{"epsilon e", "X", "the error to prove (default 1e-6)", parsed(&o.Epsilon, positiveBelow(math.Inf(1)))},
 		{"relative rel", "", "the error is relative (the default)", assign(&o.Absolute, false)},
@@ -61,7 +61,7 @@ func testSwitches(c *config) switchGroup {
 }
 
 func engineSwitches(c *config) switchGroup {
-	o := &c.options
+	o := &c.Options
 	return switchGroup{title: "Engines (chosen for you by default)", switches: []option{
 		{"sparse s explicit ex", "", "store the matrix and the vectors as arrays", assign(&o.Engine, check.Sparse)},
 		{"hybrid h", "", "store the matrix as a diagram and the vectors as arrays", assign(&o.Engine, check.Hybrid)},
@@ -83,7 +83,7 @@ func methodSwitches(c *config) switchGroup {
 	omega, relaxed := 0.9, false
 	method := func(m check.Method, relax bool) setter {
 		return func([]string) error {
-			c.options.Method, relaxed = m, relax
+			c.Options.Method, relaxed = m, relax
 			return nil
 		}
 	}
@@ -103,11 +103,22 @@ func methodSwitches(c *config) switchGroup {
 		},
 		finish: func() error {
 			if relaxed {
-				c.options.Omega = omega
+				c.Options.Omega = omega
 			}
 			return nil
 		},
 	}
+}
+
+func timedSwitches() switchGroup {
+	return switchGroup{title: "Timed automata", switches: []option{
+		{"ptamethod", "METHOD", "digital, the only method: digital clocks", func(args []string) error {
+			if args[0] != "digital" {
+				return fmt.Errorf("the method %q is not supported; refract has only digital", args[0])
+			}
+			return nil
+		}},
+	}}
 }
 
 func runSwitches(c *config) switchGroup {

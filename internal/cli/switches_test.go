@@ -23,7 +23,7 @@ func TestSwitchesSetTheOptions(t *testing.T) {
 	} {
 		c, err := parseSwitches(strings.Fields("model.pm " + line))
 		require.NoError(t, err)
-		require.Equal(t, want, c.options, line)
+		require.Equal(t, want, c.Options, line)
 		require.Equal(t, []string{"model.pm"}, c.files)
 	}
 }
@@ -62,22 +62,13 @@ func TestStoppedWorkIsLeftBehind(t *testing.T) {
 	})
 }
 
-func TestPanicBecomesOneLine(t *testing.T) {
-	err := guard(func() error {
-		defer func() { panic(recover()) }() // as a package that catches only its own panics does
-		var none []error
-		return none[len(t.Name())]
-	})
-	require.Regexp(t, `^internal error, .*index out of range.* \(in cli.TestPanicBecomesOneLine.func1, line \d+\)$`, err.Error())
-}
-
 func FuzzParseSwitches(f *testing.F) {
 	f.Add("m.pm p.props -const N=1:3 -maxmem 1.5g -timeout 5m -ii:x -exportresults r:csv,matrix")
 	f.Add("m.pm -sim -simsamples 10 -simpath 10,sep=tab stdout -ddtrace 2 -help sim")
 	f.Fuzz(func(t *testing.T, line string) {
 		c, err := parseSwitches(strings.Split(line, " "))
 		if err == nil {
-			require.GreaterOrEqual(t, c.options.MaxMemory, int64(0))
+			require.GreaterOrEqual(t, c.Options.MaxMemory, int64(0))
 			require.GreaterOrEqual(t, int64(c.timeout), int64(0))
 		}
 	})

@@ -16,7 +16,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/outfile"
-	"github.com/refract-mc/refract/internal/regress"
+	"github.com/refract-mc/refract/internal/tool/regress"
 )
 
 type testFlags struct {

@@ -1,4 +1,4 @@
-package cli
+package run
 
 import (
 	"context"
@@ -8,40 +8,28 @@ import (
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/pta"
-	"github.com/refract-mc/refract/internal/report"
 	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-func timedSwitches() switchGroup {
-	return switchGroup{title: "Timed automata", switches: []option{
-		{"ptamethod", "METHOD", "digital, the only method: digital clocks", func(args []string) error {
-			if args[0] != "digital" {
-				return fmt.Errorf("the method %q is not supported; refract has only digital", args[0])
-			}
-			return nil
-		}},
-	}}
-}
-
 // computeTimed is compute for a PTA. Each property has an MDP of its own, and so a session.
-func (s *session) computeTimed(ctx context.Context, q query, record *report.Record) (*check.Result, error) {
-	if len(s.job.config.onResult) > 0 {
+func (s *Session) computeTimed(ctx context.Context, q query, a *Answer) (*check.Result, error) {
+	if len(s.job.OnResult) > 0 {
 		return nil, errors.New("the vectors and strategies of a PTA cannot be exported")
 	}
 	digital := *s
 	digital.checker = nil
-	defer digital.close()
+	defer digital.release()
 	var err error
 	if q.property, err = digital.buildTimed(ctx, q.property); err != nil {
 		return nil, err
 	}
-	return digital.compute(ctx, q, func() {}, record)
+	return digital.compute(ctx, q, func() {}, a)
 }
 
 // buildTimedAlone builds the MDP of a PTA for no property in particular.
-func (s *session) buildTimedAlone(ctx context.Context) error {
-	if len(s.job.questions) > 0 {
+func (s *Session) buildTimedAlone(ctx context.Context) error {
+	if len(s.job.Questions) > 0 {
 		return errors.New("a PTA has an MDP for each property; export it in a run without properties")
 	}
 	_, err := s.buildTimed(ctx, nil)
@@ -50,12 +38,12 @@ func (s *session) buildTimedAlone(ctx context.Context) error {
 
 // buildTimed replaces the session's PTA by the MDP for a property, which may be nil, and builds that.
 // It returns the property as it reads for the MDP.
-func (s *session) buildTimed(ctx context.Context, property *model.Property) (*model.Property, error) {
+func (s *Session) buildTimed(ctx context.Context, property *model.Property) (*model.Property, error) {
 	d, err := pta.Translate(s.model, property)
 	if err != nil {
 		return nil, err
 	}
-	s.log.Printf("\nDigital clocks count in units of %d.", d.Unit)
+	s.observer.Observe(ClocksDigitised{d.Unit})
 	s.model, s.options.KeepDeadlocks = d.Model, true
 	if err := s.build(ctx); errors.Is(err, symbolic.ErrDeadlock) {
 		return nil, fmt.Errorf("the PTA has a timelock, where no command is enabled and time cannot pass: %w", err)

@@ -1,0 +1,78 @@
+package run
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/sparse"
+)
+
+// ExportVector writes the value of a property in every state.
+func ExportVector(ctx context.Context, s *Session, p *model.Property, path string) error {
+	v, err := s.checker.Vector(ctx, p)
+	if err != nil {
+		return err
+	}
+	return s.export(ctx, path, "the vector of results", s.job.Export, func(w *export.Writer) error { return w.Vector(v.Len(), v.Text, false) })
+}
+
+// ExportTarget writes the initial and the target states of a property, as labels.
+func ExportTarget(ctx context.Context, s *Session, p *model.Property, path string) error {
+	target, err := s.checker.Target(ctx, p)
+	if err != nil {
+		return err
+	}
+	initial, err := s.label(ctx, "init")
+	if err != nil {
+		return err
+	}
+	return s.export(ctx, path, "the target states", s.job.Export, func(w *export.Writer) error {
+		return w.Labels(int(s.checker.Stats().States.Int64()), []explicit.Label{initial, {Name: "target", States: target}})
+	})
+}
+
+// StrategyExport says how to write an optimal strategy.
+type StrategyExport struct {
+	Form      string // "actions", "induced" or "dot"
+	Mode      string // "restrict" keeps the induced model an MDP
+	Reachable bool   // only the states that the strategy reaches
+	NoStates  bool
+}
+
+// Write writes the strategy for a property.
+func (e StrategyExport) Write(ctx context.Context, s *Session, p *model.Property, path string) error {
+	strategy, err := s.checker.Strategy(ctx, p)
+	if err != nil {
+		return err
+	}
+	if s.options.Exact {
+		s.observer.Warnf("the strategy is optimal within a relative error of %v, not exactly", cmp.Or(s.options.Epsilon, 1e-6))
+	}
+	m := strategy.Model
+	if e.Form == "actions" {
+		return s.export(ctx, path, "the strategy as actions", s.job.Export, func(w *export.Writer) error {
+			return w.Actions(m, strategy.Memory(), strategy.Pick, !e.NoStates)
+		})
+	}
+
+	var from sparse.Bits
+	if e.Reachable || strategy.Product { // only then is it plain where a product starts
+		from = strategy.Initial
+	}
+	chain, err := m.Induced(ctx, strategy.Pick, strategy.Horizon(), from)
+	if err != nil {
+		return err
+	}
+	if e.Mode == "restrict" {
+		chain.Kind = model.MDP
+	}
+	return s.export(ctx, path, "the model that the strategy induces", s.job.Export, func(w *export.Writer) error {
+		if e.Form == "dot" {
+			return w.Dot(chain, !e.NoStates)
+		}
+		return w.Transitions(chain)
+	})
+}

@@ -1,0 +1,63 @@
+package run
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/refract-mc/refract/internal/outfile"
+)
+
+// FileName is a path of the form BASE.EXTENSION[.gz|.xz].
+type FileName struct{ base, extension, compression string }
+
+// SplitName divides a path.
+func SplitName(path string) (n FileName) {
+	if last := filepath.Ext(path); last == ".gz" || last == ".xz" {
+		path, n.compression = strings.TrimSuffix(path, last), last
+	}
+	n.extension = filepath.Ext(path)
+	n.base = strings.TrimSuffix(path, n.extension)
+	return n
+}
+
+// Extension returns the extension before that of the compression, with its dot.
+func (n FileName) Extension() string { return n.extension }
+
+// String returns the path.
+func (n FileName) String() string { return n.with("") }
+
+// Unnamed reports whether the path is only an extension, which the name of the model completes.
+func (n FileName) Unnamed() bool {
+	return n.extension != "" && (n.base == "" || os.IsPathSeparator(n.base[len(n.base)-1]))
+}
+
+// with returns the path with some text after its base.
+func (n FileName) with(suffix string) string {
+	if n.base == outfile.Stdout {
+		return outfile.Stdout
+	}
+	return n.base + suffix + n.extension + n.compression
+}
+
+// oneOfSeveral is with for outputs that need a file each. A stream takes them all, in turn.
+func (n FileName) oneOfSeveral(suffix string) string {
+	if whole := n.String(); outfile.IsStream(whole) {
+		return whole
+	}
+	return n.with(suffix)
+}
+
+// Parts returns a name for each of the extensions in a list such as ".tra,sta", with "all" and "rew" spelled out.
+func (n FileName) Parts() (names []FileName) {
+	for word := range strings.SplitSeq(strings.TrimPrefix(n.extension, "."), ",") {
+		extensions := map[string][]string{"all": {".tra", ".srew", ".trew", ".sta", ".lab"}, "rew": {".srew", ".trew"}, "": {""}}[word]
+		if extensions == nil {
+			extensions = []string{"." + word}
+		}
+		for _, extension := range extensions {
+			names = append(names, FileName{n.base, extension, n.compression})
+		}
+	}
+	return names
+}

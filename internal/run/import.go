@@ -1,0 +1,76 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/syntax"
+)
+
+// importedPerState estimates the bytes that each state of an imported model takes.
+const importedPerState = 200
+
+var importedParts = map[string]explicit.Part{
+	".tra": explicit.Transitions, ".pexp": explicit.Transitions, ".sta": explicit.StateValues, ".lab": explicit.Labels,
+	".srew": explicit.StateRewards, ".trew": explicit.TransitionRewards,
+}
+
+// Import reads explicit files as the Spec's model, under its Kind and Options.
+func (s *Spec) Import(ctx context.Context, files []explicit.File, o Observer) (err error) {
+	s.Imported, err = explicit.Read(ctx, files, explicit.ReadOptions{
+		Kind: s.Kind, Exact: s.Options.Exact, NoProbChecks: s.Options.NoProbChecks, SumRoundOff: s.Options.SumRoundOff,
+		MaxStates: int(min(cmp.Or(s.Options.MaxMemory, check.AvailableMemory())/importedPerState, 1<<31-1)),
+	})
+	if err != nil {
+		return err
+	}
+	for _, warning := range s.Imported.Warnings {
+		o.Observe(Assumed{warning})
+	}
+	s.Model = &syntax.ModelFile{Source: &syntax.Source{Name: files[0].Path}}
+	return nil
+}
+
+// IsImport reports whether the name of a file says that it holds the transitions of an explicit model.
+func IsImport(path string) bool {
+	return slices.Contains([]string{".all", ".pexp", ".tra"}, SplitName(path).extension)
+}
+
+// ValidateList reports an extension in a list such as "m.tra,sta" that names no part of a model.
+func ValidateList(list string) error {
+	for _, name := range SplitName(list).Parts() {
+		if _, known := importedParts[name.extension]; !known {
+			return fmt.Errorf("the extension %q is not one of .tra, .sta, .lab, .srew, .trew, .rew, .all and .pexp", name.extension)
+		}
+	}
+	return nil
+}
+
+// ExpandList returns the files of a list. Rewards may be numbered from 1, and of ".all" only the transitions must exist.
+func ExpandList(list string) (files []explicit.File) {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	whole := SplitName(list)
+	for _, name := range whole.Parts() {
+		part, before := importedParts[name.extension], len(files)
+		path := name.base + name.extension + name.compression
+		if part >= explicit.StateRewards && !exists(path) {
+			for i := 1; exists(name.with(strconv.Itoa(i))) && name.base != outfile.Stdout; i++ {
+				files = append(files, explicit.File{Path: name.with(strconv.Itoa(i)), Part: part})
+			}
+		}
+		if optional := whole.extension == ".all" && part != explicit.Transitions; len(files) == before && (!optional || exists(path)) {
+			files = append(files, explicit.File{Path: path, Part: part})
+		}
+	}
+	return files
+}
