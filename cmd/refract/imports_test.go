@@ -19,7 +19,7 @@ var flow = [][]string{
 	{"explore", "pta"},
 	{"symbolic", "sim", "audit"},
 	{"sparse"},
-	{"offset"},
+	{"offset", "lump"},
 	{"mtbdd"},
 	{"hybrid", "exact", "explicit", "strategy"},
 	{"check"},

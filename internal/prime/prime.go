@@ -87,6 +87,22 @@ func (f *Field) Pow(a, n uint64) uint64 {
 // Inverse returns 1/a, or 0 if a is 0. It takes about a hundred multiplications.
 func (f *Field) Inverse(a uint64) uint64 { return f.Pow(a, f.prime-2) }
 
+// Invert replaces each element by its Inverse, with three multiplications for each (Montgomery's trick).
+func (f *Field) Invert(xs []uint64) {
+	before, product := make([]uint64, len(xs)), f.one
+	for i, x := range xs {
+		if x != 0 {
+			before[i], product = product, f.Mul(product, x)
+		}
+	}
+	inverse := f.Inverse(product)
+	for i := len(xs) - 1; i >= 0; i-- {
+		if x := xs[i]; x != 0 {
+			xs[i], inverse = f.Mul(inverse, before[i]), f.Mul(inverse, x)
+		}
+	}
+}
+
 // Div returns a/b, or 0 if b is 0.
 func (f *Field) Div(a, b uint64) uint64 { return f.Mul(a, f.Inverse(b)) }
 

@@ -38,3 +38,14 @@ func TestWeightsAreTheFractionsThatTheyRound(t *testing.T) {
 		require.Equal(t, f.FromRat(new(big.Rat).SetFloat64(x)), f.FromWeight(x))
 	}
 }
+
+func TestInvertAgreesWithInverse(t *testing.T) {
+	f := prime.New(101)
+	xs := []uint64{0, 7, 1, 0, 100, 7, 0}
+	want := make([]uint64, len(xs))
+	for i, x := range xs {
+		want[i] = f.Inverse(x)
+	}
+	f.Invert(xs)
+	require.Equal(t, want, xs)
+}
