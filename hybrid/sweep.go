@@ -141,7 +141,7 @@ func (c *machine) Residual(dst, x, rhs []float64, side float64) {
 			}
 		})
 	}
-	relative, absolute := c.Slack()
+	relative, absolute := c.Rounding(), c.Underflow()
 	c.eachCell(func(i int, scratch []float64) {
 		lo, hi := int(c.cuts[i]), int(c.cuts[i+1])
 		sums := scratch[:hi-lo]

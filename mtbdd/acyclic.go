@@ -54,11 +54,13 @@ func (p peeler) peel(run *solve.Run, x *Vector, unknown dd.DD) (dd.DD, solve.Acc
 	}
 	x.assign(unknown, values)
 	run.Sweeps++
-	return scope.Keep(rest), solve.Accuracy{Rel: math.Expm1(float64(waves) * solve.Rounding(terms, p.sys.WeightError)), Abs: solve.Tiny / slowest}
+	rounding := solve.Rounding(additions(p.sys, terms, len(p.moves))+2, p.sys.WeightError)
+	underflow := max(solve.Tiny, float64(waves)*terms*math.SmallestNonzeroFloat64)
+	return scope.Keep(rest), solve.Accuracy{Rel: math.Expm1(float64(waves) * rounding), Abs: underflow / slowest}
 }
 
 // prepare lists the moves, and bounds the number of terms in a row.
-func (p *peeler) prepare() (terms int) {
+func (p *peeler) prepare() (terms float64) {
 	one := p.m.One()
 	for i := range p.sys.Moves {
 		move := &p.sys.Moves[i]
@@ -76,7 +78,7 @@ func (p *peeler) prepare() (terms int) {
 		})
 		terms += longestRow(move)
 	}
-	return terms + 2
+	return terms
 }
 
 // before returns those of some states that have a successor in a set, other than themselves.

@@ -3,6 +3,7 @@ package mtbdd
 import (
 	"context"
 	"math"
+	"math/bits"
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
@@ -60,6 +61,11 @@ func (c *machine) matrix(layer Layer, scale, stay dd.DD) dd.DD {
 
 // Aim implements solve.Operator.
 func (c *machine) Aim() graph.Aim { return c.System.Aim }
+
+// Rounding implements solve.Operator and solve.Stepper.
+func (c *machine) Rounding() float64 {
+	return solve.Rounding(additions(c.Source, c.Terms, bits.Len(uint(len(c.Source.Moves))))+2, c.Source.WeightError)
+}
 
 // States implements Machine.
 func (c *machine) States(f dd.DD) *vector {
@@ -119,7 +125,7 @@ func (c *machine) Residual(dst, x, rhs *vector, side float64) {
 	scope := c.m.Scope()
 	defer scope.Close()
 	abs := func(f dd.DD) dd.DD { return f.Max(c.m.Zero().Minus(f)) }
-	relative, absolute := c.Slack()
+	relative, absolute := c.Rounding(), c.Underflow()
 	widen := func(residual, size float64) float64 { return residual + side*(relative*size+absolute) }
 	value, size := x.parts[0], abs(x.parts[0])
 	for k, matrix := range c.matrices {

@@ -33,6 +33,12 @@ func withoutLoops(move *symbolic.Move) dd.DD {
 }
 
 // longestRow returns the most successors that a move has in any state.
-func longestRow(move *symbolic.Move) int {
-	return int(greatest(move.Relation.Pairs.SumOver(columns(move))))
+func longestRow(move *symbolic.Move) float64 {
+	return greatest(move.Relation.Pairs.SumOver(columns(move)))
+}
+
+// additions bounds the additions that a weight goes through in a sum over diagrams of a row with so many
+// terms. A product adds once for each bit, however long the row; adding the moves takes so many more.
+func additions(sys *symbolic.System, terms float64, ofMoves int) int {
+	return int(min(terms, float64(sys.Bits+ofMoves)))
 }

@@ -27,7 +27,7 @@ type System struct {
 	// Groups numbers, from 1, the sets of states that share the best of all their rows, and is 0
 	// elsewhere. Only a state in a group may have no row.
 	Groups dd.DD
-	Terms  int // bounds the number of weights in a row
+	Terms  float64 // bounds the number of weights in a row
 
 	// Stepping says that the machine serves as a Stepper. A bare row then keeps its state's value.
 	Stepping bool
@@ -59,14 +59,13 @@ func (s *System) Exits() []dd.DD {
 	return s.product(s.States.Not(), true)
 }
 
-// Rounding implements solve.Operator and solve.Stepper.
-func (s *System) Rounding() float64 { return solve.Rounding(s.Terms+2, s.Source.WeightError) }
-
-// Slack bounds the rounding of a residual by relative*size + absolute,
-// where size is the sum of the absolute values of its terms.
-func (s *System) Slack() (relative, absolute float64) {
-	return s.Rounding(), float64(s.Terms+4) * math.SmallestNonzeroFloat64
+// Rounding implements solve.Operator and solve.Stepper, for a machine that adds a row's terms one by one.
+func (s *System) Rounding() float64 {
+	return solve.Rounding(int(min(s.Terms, 1<<53))+2, s.Source.WeightError)
 }
+
+// Underflow bounds the absolute error that underflow causes in a residual.
+func (s *System) Underflow() float64 { return (s.Terms + 4) * math.SmallestNonzeroFloat64 }
 
 // A Storage prepares a Machine with vectors W. The system's diagrams outlive the machine.
 type Storage[W any] func(ctx context.Context, system *System) (Machine[W], error)

@@ -37,8 +37,12 @@ func (*floats) Fault(e *model.Expr, s model.State) error {
 
 func (*floats) Zero() float64                 { return 0 }
 func (*floats) Add(a, b float64) float64      { return a + b }
-func (*floats) Multiply(a, b float64) float64 { return a * b }
 func (*floats) Approximate(w float64) float64 { return w }
+
+func (*floats) Multiply(a, b float64) float64 {
+	product, _ := model.MultiplyWeights(a, b)
+	return product
+}
 
 type rationals struct{ compiler *model.Compiler }
 

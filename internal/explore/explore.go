@@ -58,7 +58,9 @@ type Branch[W any] struct {
 }
 
 // New returns an explorer that computes in floating point.
-func New(m *model.Model, options Options) *Explorer { return newOf[float64](m, options, &floats{model.NewCompiler(m.Vars)}) }
+func New(m *model.Model, options Options) *Explorer {
+	return newOf[float64](m, options, &floats{model.NewCompiler(m.Vars)})
+}
 
 // NewExact returns an explorer that computes in rationals.
 func NewExact(m *model.Model, options Options) *Exact {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -74,7 +75,7 @@ func (c queryCompiler) probability(path *model.Expr) query {
 	case bound.Rewards != nil:
 		panic(syntax.Errorf(path.Pos, "simulation cannot check reward bounds"))
 	}
-	q := c.until(c.predicate(left), c.predicate(right), bound.Low, bound.High)
+	q := c.until(c.predicate(left), c.predicate(right), bound)
 	if negated {
 		return negate(q)
 	}
@@ -127,11 +128,14 @@ func (c *queryCompiler) checkLength(bound float64) error {
 	return fmt.Errorf("a path is still undecided after %d steps; allow more with -simpathlen, or bound the property", c.steps)
 }
 
-func (c queryCompiler) until(left, right predicate, low, high float64) query {
+func (c queryCompiler) until(left, right predicate, bound *model.Bound) query {
+	low, high := bound.Low, bound.High
+	// A path is at time 0 for sure, and at any other one instant of dense time with probability 0.
+	atOnce := !bound.OpenLow && bound.Least == real.Number{}
 	return func() (float64, error) {
 		for {
 			goal, err := right()
-			if err != nil || goal && c.time >= low {
+			if err != nil || goal && c.time >= low && (atOnce || c.steps > 0) {
 				return 1, err
 			}
 			if allowed, err := left(); err != nil || !allowed {

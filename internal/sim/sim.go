@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
@@ -86,12 +85,12 @@ func Check(ctx context.Context, m *model.Model, property *model.Property, option
 	case options.Method == SPRT && threshold == nil:
 		return nil, errors.New("the method sprt needs a property with a threshold")
 	case options.Method == SPRT:
-		result, err = test(s, probability, e.Query, options)
+		result, err = test(s, probability, newThreshold(m, e.Query), options)
 	case options.Method == APMC && !probability:
 		return nil, errors.New("the method apmc cannot estimate rewards; use ci")
 	default:
 		if result, err = estimate(s, intervalOf(options.Method, probability), options); err == nil && threshold != nil {
-			err = result.decide(e.Query)
+			result.Verdict, err = newThreshold(m, e.Query).decide(result.Low, result.High, s.stats)
 		}
 	}
 	if err != nil {
@@ -100,18 +99,4 @@ func Check(ctx context.Context, m *model.Model, property *model.Property, option
 	result.Method, result.Paths = options.Method, s.stats
 	result.Normal = result.Alpha > 0 && (options.Method == ACI || !probability)
 	return result, nil
-}
-
-// decide compares the interval with a threshold.
-func (r *Result) decide(q *model.Query) error {
-	if meets(r.Low, q) != meets(r.High, q) {
-		return fmt.Errorf("the threshold %v lies within the confidence interval [%.6g, %.6g]; draw more samples", q.Threshold.Float, r.Low, r.High)
-	}
-	r.Verdict = new(meets(r.Low, q))
-	return nil
-}
-
-func meets(value float64, q *model.Query) bool {
-	holds, _ := model.Apply(q.Relation, model.Bool, value, q.Threshold.Float)
-	return holds != 0
 }

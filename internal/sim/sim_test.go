@@ -156,3 +156,21 @@ func BenchmarkPaths(b *testing.B) {
 	_, err := Check(b.Context(), m, p, Options{Samples: int64(b.N) + 1})
 	require.NoError(b, err)
 }
+
+func TestBoundsAndThresholdsMeanWhatIsWritten(t *testing.T) {
+	for property, want := range map[string]float64{
+		"P=? [ false U>0 !gone ]": 0, "P=? [ false U>=1e-400 !gone ]": 0, "P=? [ false U>=0 !gone ]": 1, "P=? [ F>0 !gone ]": 1,
+	} {
+		r, err := check(t, atom, property, Options{})
+		require.NoError(t, err, property)
+		assert.Equal(t, want, r.Estimate, property)
+	}
+	const steps = `dtmc module m x : [0..9]; [] x*0.1<=0.7 -> (x'=x+1); endmodule rewards true : 0.1; endrewards rewards true : 0.25; endrewards`
+	for property, want := range map[string]bool{"R{2}>=2 [ F x=8 ]": true, "R{2}<2.00000000000000000001 [ F x=8 ]": true, "R>0.81 [ F x=8 ]": false} {
+		r, err := check(t, steps, property, Options{})
+		require.NoError(t, err, property)
+		assert.Equal(t, want, *r.Verdict, property)
+	}
+	_, err := check(t, steps, "R>=0.8 [ F x=8 ]", Options{}) // in doubles, the sum is less
+	assert.ErrorContains(t, err, "within rounding")
+}

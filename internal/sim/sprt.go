@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-
-	"github.com/refract-mc/refract/internal/model"
 )
 
 // minRewardSamples is how many samples the test of a reward takes before it trusts their variance.
@@ -14,7 +12,7 @@ const minRewardSamples = 100
 
 // test is Wald's sequential probability ratio test of "threshold + width" against "threshold - width".
 // Rewards are taken to be normally distributed.
-func test(s *sampler, probability bool, q *model.Query, options Options) (*Result, error) {
+func test(s *sampler, probability bool, q threshold, options Options) (*Result, error) {
 	if options.Samples > 0 {
 		return nil, errors.New("the method sprt chooses the number of samples itself")
 	}
@@ -43,8 +41,9 @@ func test(s *sampler, probability bool, q *model.Query, options Options) (*Resul
 			evidence = total.sum
 		case total.n < minRewardSamples:
 		case total.squares == 0:
-			r.Estimate, r.Verdict = value, new(meets(value, q))
-			return r, nil
+			r.Estimate = value
+			r.Verdict, err = q.decide(value, value, s.stats)
+			return r, err
 		default:
 			evidence = 2 * width * total.n * (total.mean() - threshold) / total.variance()
 		}
@@ -53,6 +52,6 @@ func test(s *sampler, probability bool, q *model.Query, options Options) (*Resul
 	if evidence > 0 {
 		accepted = r.High
 	}
-	r.Estimate, r.Verdict = total.mean(), new(meets(accepted, q))
+	r.Estimate, r.Verdict = total.mean(), new(q.meets(accepted))
 	return r, nil
 }

@@ -1,7 +1,6 @@
 package symbolic
 
 import (
-	"math"
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
@@ -14,6 +13,9 @@ type command struct {
 	guardFault dd.DD
 	bodyFault  dd.DD // within guard
 	branches   []branch
+	roundings  int   // the most that a weight has
+	whole      bool  // all weights are 1
+	total      total // of probabilities
 }
 
 // branch has no pairs where its weight is zero or where it fails, so all its pairs are true transitions.
@@ -22,36 +24,13 @@ type branch struct {
 	weight dd.DD
 }
 
-// weightChecks says which weights a command may have.
-type weightChecks struct {
-	sign      dd.Unary // 0 for zero, 1 for another weight, and -1 for what is negative or not finite
-	badSum    dd.Unary // finds sums that are not 1
-	sumsToOne bool
-}
-
-func newWeightChecks(m *dd.Manager, kind model.Kind, options Options) weightChecks {
-	return weightChecks{
-		sign:      m.Unary(signOfWeight),
-		badSum:    m.Unary(func(x float64) float64 { return truth(math.Abs(x-1) > options.SumRoundOff) }),
-		sumsToOne: kind != model.CTMC && !options.NoProbChecks,
-	}
-}
-
-func signOfWeight(x float64) float64 {
-	if x >= 0 && !math.IsInf(x, 1) {
-		return truth(x > 0)
-	}
-	return -1
-}
-
 func (t *translator) command(c *model.Command, checks weightChecks) command {
 	guard := t.table(c.Guard, false)
-	result := command{guard: guard.value.Diff(guard.fault), guardFault: guard.fault, bodyFault: t.zero}
+	result := command{guard: guard.value.Diff(guard.fault), guardFault: guard.fault, bodyFault: t.zero, whole: true}
 	if result.guard.IsZero() {
 		return result
 	}
-	var faults []dd.DD
-	total := t.zero
+	var faults, weights []dd.DD
 	for _, b := range c.Branches {
 		weight := t.table(b.Weight, false)
 		sign := weight.value.Map(checks.sign)
@@ -66,12 +45,14 @@ func (t *translator) command(c *model.Command, checks weightChecks) command {
 			result.branches = append(result.branches, branch{update, weight.value})
 		}
 		faults = append(faults, fault.Or(taken.And(updateFault)))
-		if checks.sumsToOne {
-			total = total.Plus(weight.value)
-		}
+		weights = append(weights, weight.value)
+		result.roundings, result.whole = max(result.roundings, t.shapes.Roundings(b.Weight)), result.whole && weight.value.IsOne()
 	}
-	if checks.sumsToOne {
-		faults = append(faults, total.Map(checks.badSum))
+	if checks.kind != model.CTMC {
+		result.total = checks.total(c, weights, result.roundings)
+		if !checks.options.NoProbChecks && result.total.deviates() {
+			faults = append(faults, result.total.verdict.EqualTo(sumIsWrong))
+		}
 	}
 	result.bodyFault = result.guard.And(unionOf(t.manager, faults))
 	return result
@@ -101,10 +82,10 @@ func supports(commands []command) []relation {
 	return all
 }
 
-// sum adds up some commands.
-func (e *encoding) sum(commands []command) weighted {
+// sum adds up some commands. Unless they may overlap, no reachable state enables two.
+func (e *encoding) sum(commands []command, overlap bool) weighted {
 	var all []relation
-	tabulated := false
+	tabulated, whole, roundings := false, true, 0
 	for _, c := range commands {
 		var branches []relation
 		for _, b := range c.branches {
@@ -112,12 +93,23 @@ func (e *encoding) sum(commands []command) weighted {
 			tabulated = tabulated || !b.weight.IsConstant()
 		}
 		all = append(all, e.merge(branches, dd.DD.Plus))
+		whole, roundings = whole && c.whole && c.roundings == 0, max(roundings, c.roundings+depthOf(len(branches)))
 	}
 	total := e.merge(all, dd.DD.Plus)
+	var sum weighted
 	if tabulated { // then the weights can be far larger than the pairs
-		return weighted{e.merge(supports(commands), dd.DD.Or), total.pairs}
+		sum = weighted{relation: e.merge(supports(commands), dd.DD.Or), weights: total.pairs}
+	} else {
+		sum = weightedBy(total.pairs, total.writes)
 	}
-	return weightedBy(total.pairs, total.writes)
+	switch {
+	case whole:
+	case overlap:
+		sum.roundings = roundings + depthOf(len(all))
+	default:
+		sum.roundings = roundings
+	}
+	return sum
 }
 
 // event holds the commands of each part of a model.Event.
@@ -144,6 +136,10 @@ func (t *translator) events(m *model.Model, checks weightChecks) []event {
 func (ev event) holdIn(h *holder) {
 	for _, c := range slices.Concat(ev...) {
 		h.hold(c.guard)
+		if c.total.deviates() {
+			h.hold(c.total.value)
+			h.hold(c.total.verdict)
+		}
 		for _, b := range c.branches {
 			h.hold(b.pairs)
 			h.hold(b.weight)

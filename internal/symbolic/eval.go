@@ -1,14 +1,13 @@
 package symbolic
 
 import (
-	"slices"
-
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/real"
 )
 
 // Eval returns the values of a plain expression in some states, and zero elsewhere.
-// Booleans are 0 and 1. A fault in one of those states is an error.
+// They are as a model.Func gives them. A fault in one of those states is an error.
 func (s *System) Eval(e *model.Expr, where dd.DD) (dd.DD, error) {
 	scope := s.Manager.Scope()
 	defer scope.Close()
@@ -19,14 +18,33 @@ func (s *System) Eval(e *model.Expr, where dd.DD) (dd.DD, error) {
 	return scope.Keep(value.Times(where)), nil
 }
 
+// EvalReal is Eval without rounding. Its terminals stand for real numbers, and are 0 only outside
+// those states. meaning, which says for which, stays valid as long as the system does.
+func (s *System) EvalReal(e *model.Expr, where dd.DD) (ids dd.DD, meaning func(id float64) real.Number, err error) {
+	scope := s.Manager.Scope()
+	defer scope.Close()
+	names, err := s.evaluate(where,
+		func(t *translator) outcome {
+			names := t.names(e, false)
+			return outcome{names.value, names.fault.Or(t.scalars.round.apply(names, outcome{t.zero, t.zero}).fault)}
+		},
+		s.faultOf(e))
+	if err != nil {
+		return dd.DD{}, nil, err
+	}
+	return scope.Keep(names.NonZero().Ite(names, s.Manager.Constant(otherZero)).Times(where)), s.scalars.number, nil
+}
+
 // tabulate is Eval without the restriction to where.
 func (s *System) tabulate(e *model.Expr, where dd.DD) (dd.DD, error) {
-	return s.evaluate(where,
-		func(t *translator) outcome { return t.table(e, false) },
-		func(state model.State) error {
-			_, err := s.explore().Evaluator(e)(state)
-			return err
-		})
+	return s.evaluate(where, func(t *translator) outcome { return t.table(e, false) }, s.faultOf(e))
+}
+
+func (s *System) faultOf(e *model.Expr) func(model.State) error {
+	return func(state model.State) error {
+		_, err := s.explore().Evaluator(e)(state)
+		return err
+	}
 }
 
 // evaluate translates something with domains that grow until they suffice for some states.
@@ -55,7 +73,7 @@ func (s *System) evaluate(where dd.DD, translate func(*translator) outcome, desc
 func (s *System) Rewards(r *model.Rewards) (state dd.DD, perMove []dd.DD, err error) {
 	scope := s.Manager.Scope()
 	defer scope.Close()
-	state, err = s.total(r.States, s.Reach, func(state model.State) error {
+	state, err = s.reward(r.StateTotal(), s.Reach, func(state model.State) error {
 		_, err := s.explore().StateReward(r, state)
 		return err
 	})
@@ -65,15 +83,11 @@ func (s *System) Rewards(r *model.Rewards) (state dd.DD, perMove []dd.DD, err er
 	if len(r.Transitions) == 0 {
 		return scope.Keep(state), nil, nil
 	}
-	byAction := map[string][]model.Reward{}
-	for _, item := range r.Transitions {
-		byAction[item.Action] = append(byAction[item.Action], item)
-	}
 	perMove = make([]dd.DD, len(s.Moves))
 	for i, move := range s.Moves {
 		perMove[i] = s.Manager.Zero()
-		if items := byAction[move.Action]; len(items) > 0 && !move.Loop {
-			perMove[i], err = s.total(items, s.Reach.And(move.Enabled), func(state model.State) error {
+		if total := r.ActionTotal(move.Action); total != nil && !move.Loop {
+			perMove[i], err = s.reward(total, s.Reach.And(move.Enabled), func(state model.State) error {
 				_, err := s.explore().TransitionReward(r, state, move.Action)
 				return err
 			})
@@ -88,27 +102,15 @@ func (s *System) Rewards(r *model.Rewards) (state dd.DD, perMove []dd.DD, err er
 	return scope.Keep(state), perMove, nil
 }
 
-// total adds up some reward items in some states.
-func (s *System) total(items []model.Reward, where dd.DD, describe func(model.State) error) (dd.DD, error) {
+// reward evaluates the total of some reward items, which is nil if there are none, in some states.
+func (s *System) reward(total *model.Expr, where dd.DD, describe func(model.State) error) (dd.DD, error) {
+	if total == nil {
+		return s.Manager.Zero(), nil
+	}
 	sum, err := s.evaluate(where,
 		func(t *translator) outcome {
-			var values, faults []dd.DD
-			for _, item := range items {
-				guard, value := t.table(item.Guard, false), t.table(item.Value, false)
-				values = append(values, guard.value.Times(value.value))
-				faults = append(faults, guard.fault, guard.value.And(value.fault))
-			}
-			// Runs of items are added in their order, so that short lists round as in explore.
-			var runs []dd.DD
-			for run := range slices.Chunk(values, 64) {
-				sum := t.zero
-				for _, value := range run {
-					sum = sum.Plus(value)
-				}
-				runs = append(runs, sum)
-			}
-			sum := sumOf(s.Manager, runs)
-			return outcome{sum, unionOf(s.Manager, faults).Or(sum.Map(s.checks.sign).Below(0))}
+			sum := t.table(total, false)
+			return outcome{sum.value, sum.fault.Or(sum.value.Map(s.checks.sign).Below(0))}
 		},
 		describe)
 	if err != nil {

@@ -164,8 +164,14 @@ func (t *translator) compare(op model.Op, a, b *model.Expr) outcome {
 }
 
 // compareWithReal compares an integer expression with one that is tabulated.
-func (t *translator) compareWithReal(op model.Op, integer, other *model.Expr) outcome {
-	f, bound := t.linear(integer), t.table(other, false)
+func (t *translator) compareWithReal(op model.Op, integer, other *model.Expr, inDoubles bool) outcome {
+	f := t.linear(integer)
+	var bound outcome
+	if inDoubles {
+		bound = t.table(other, false)
+	} else {
+		bound = t.scalars.sides.apply(t.names(other, false), outcome{t.zero, t.zero})
+	}
 	value := substitute(t.manager, bound.value, func(x float64) dd.DD { return t.holds(f, op, keepSides(x)) })
 	return outcome{value, f.fault.Or(bound.fault)}
 }

@@ -10,22 +10,32 @@ import (
 // layersTried bounds the layers that a command is tried in, so that many overlapping commands are not quadratic.
 const layersTried = 64
 
-// addEvent adds the moves of an event.
-func (s *System) addEvent(action string, ev event) {
+// addEvent adds the moves of an event. It returns the reachable states in which its rates cannot be multiplied.
+func (s *System) addEvent(action string, ev event) (refused dd.DD) {
 	e := s.encoding
 	scope := s.Manager.Scope()
 	defer scope.Close()
+	s.Improper = s.Improper || s.options.NoProbChecks && s.isImproper(ev)
 	parts := make([][]weighted, len(ev))
 	for i, part := range ev {
-		if !s.Model.Kind.Nondeterministic() {
-			parts[i] = []weighted{e.sum(part)}
-			continue
+		if s.Model.Kind.Nondeterministic() {
+			for _, l := range s.layers(part) {
+				parts[i] = append(parts[i], e.sum(l.commands, false))
+			}
+		} else {
+			commands := make([]command, len(part))
+			for j, c := range part {
+				commands[j] = s.normalised(c)
+			}
+			parts[i] = []weighted{e.sum(commands, true)}
 		}
-		for _, l := range s.layers(part) {
-			parts[i] = append(parts[i], e.sum(l.commands))
+		for j := range parts[i] {
+			if len(ev) > 1 {
+				parts[i][j].least = leastWeight(parts[i][j].weights)
+			}
 		}
 	}
-	s.addCombinations(action, parts, nil, s.Manager.One())
+	return scope.Keep(s.addCombinations(action, parts, nil, s.Manager.One()).And(s.Reach))
 }
 
 // layer is a group of commands of which no reachable state enables two.
@@ -54,31 +64,22 @@ func (s *System) layers(commands []command) []layer {
 }
 
 // addCombinations adds a move for each way to extend the chosen layers by one of every remaining
-// part, provided that some reachable state enables them all.
-func (s *System) addCombinations(action string, parts [][]weighted, chosen []weighted, enabled dd.DD) {
+// part, provided that some reachable state enables them all. It returns the states that product refuses.
+func (s *System) addCombinations(action string, parts [][]weighted, chosen []weighted, enabled dd.DD) (refused dd.DD) {
 	if len(parts) == 0 {
-		s.addMove(Move{Action: action}, product(chosen))
-		return
+		all, refused := s.product(chosen)
+		s.addMove(Move{Action: action}, all)
+		s.WeightError = max(s.WeightError, errorOf(all.roundings))
+		return refused
 	}
+	refused = s.Manager.Zero()
 	for _, l := range parts[0] {
 		both := enabled.And(s.encoding.sources(l.relation))
 		if len(parts[0]) == 1 && len(parts) > 1 || s.isReachable(both) {
-			s.addCombinations(action, parts[1:], append(chosen, l), both)
+			refused = refused.Or(s.addCombinations(action, parts[1:], append(chosen, l), both))
 		}
 	}
-}
-
-// product synchronises some parts. Its pairs come from its weights, which may have underflowed.
-func product(parts []weighted) weighted {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	factors := make([]relation, len(parts))
-	for i, part := range parts {
-		factors[i] = relation{part.weights, part.writes}
-	}
-	all := synchronise(factors, dd.DD.Times)
-	return weightedBy(all.pairs, all.writes)
+	return refused
 }
 
 // addMove completes a move from its weights.

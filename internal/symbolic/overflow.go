@@ -29,13 +29,13 @@ func (s *System) checkTotalRates() error {
 		return nil
 	}
 	return s.explain(faulty, func(state model.State) error {
-		return syntax.Errorf(s.firstEnabled(state), "the total rate is infinite in state %s", s.Model.Format(state))
+		return syntax.Errorf(firstEnabled(state, s.Model.Events...), "the total rate is infinite in state %s", s.Model.Format(state))
 	})
 }
 
-// firstEnabled returns the position of a command whose guard holds in a state.
-func (s *System) firstEnabled(state model.State) (none syntax.Pos) {
-	for _, event := range s.Model.Events {
+// firstEnabled returns the position of a command of some events whose guard holds in a state.
+func firstEnabled(state model.State, events ...*model.Event) (none syntax.Pos) {
+	for _, event := range events {
 		for _, c := range event.Parts[0].Commands {
 			if holds, _ := model.Eval(c.Guard, state); holds != 0 {
 				return c.Pos

@@ -15,11 +15,13 @@ type relation struct {
 // weighted is a set of pairs with a positive weight for each.
 type weighted struct {
 	relation
-	weights dd.DD
+	weights   dd.DD
+	roundings int     // the most that a weight has
+	least     float64 // see leastWeight; set only for the factors of a product
 }
 
 func weightedBy(weights dd.DD, writes varSet) weighted {
-	return weighted{relation{weights.NonZero(), writes}, weights}
+	return weighted{relation: relation{weights.NonZero(), writes}, weights: weights}
 }
 
 // widen spells out that a relation leaves further variables as they are.

@@ -1,29 +1,29 @@
 package symbolic
 
 import (
+	"math"
+
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/real"
 )
 
-// scalars lifts model.Apply to diagrams.
+// scalars lifts the model's operators to diagrams. Where doubles will not do, a terminal is the
+// name of a real number: an integer names itself, and any other number is k+1/2 for its index k.
 type scalars struct {
 	manager   *dd.Manager
 	operators map[operatorKey]*operator
+	numbers   []real.Number
+	names     map[real.Key]float64
+
+	round, sides *operator // from names to doubles; they ignore their second argument
 }
 
 type operatorKey struct {
-	op     model.Op
-	result model.Type
-	noise  *model.Perturbation
-}
-
-func (k operatorKey) apply(a, b float64) (float64, model.Fault) {
-	if k.noise == nil {
-		return model.Apply(k.op, k.result, a, b)
-	}
-	x, fault := (&model.Expr{Op: k.op, Type: k.result, Noise: k.noise}).ApplyReal(real.FromFloat(a), real.FromFloat(b))
-	return x.Float(), fault
+	op      model.Op
+	result  model.Type
+	noise   *model.Perturbation
+	onNames bool
 }
 
 type operator struct {
@@ -31,11 +31,76 @@ type operator struct {
 	hasFailed    bool // until it has, there is no need to look for faults
 }
 
-func newScalars(m *dd.Manager) *scalars { return &scalars{m, map[operatorKey]*operator{}} }
+// otherZero is a second name of 0, for where the terminal 0 means that there is no value.
+const otherZero = 0.5
 
-// apply applies an operator that evaluates both arguments. A unary one ignores b's value.
-func (s *scalars) apply(e *model.Expr, a, b outcome) outcome {
-	o := s.operator(operatorKey{e.Op, e.Type, e.Noise})
+func newScalars(m *dd.Manager) *scalars {
+	s := &scalars{manager: m, operators: map[operatorKey]*operator{}, numbers: []real.Number{{}}, names: map[real.Key]float64{}}
+	s.round = s.newOperator(func(name, _ float64) (float64, model.Fault) { return model.Round(s.number(name)) })
+	s.sides = s.newOperator(func(name, _ float64) (float64, model.Fault) { return sidesOf(s.number(name)) })
+	return s
+}
+
+func (s *scalars) number(name float64) real.Number {
+	if name == math.Trunc(name) {
+		return real.FromFloat(name)
+	}
+	return s.numbers[int(name)]
+}
+
+func (s *scalars) name(x real.Number) float64 {
+	if n, den, ok := x.Fraction(); ok && den == 1 && max(n, -n) <= model.MaxInt {
+		return float64(n)
+	}
+	key := x.Key()
+	name, ok := s.names[key]
+	if !ok {
+		name = float64(len(s.numbers)) + 0.5
+		s.names[key], s.numbers = name, append(s.numbers, x)
+	}
+	return name
+}
+
+// operator returns the operator of e, on doubles or on names. A unary one ignores its second argument.
+func (s *scalars) operator(e *model.Expr, onNames bool) *operator {
+	key := operatorKey{e.Op, e.Type, e.Noise, onNames}
+	if o, ok := s.operators[key]; ok {
+		return o
+	}
+	s.operators[key] = s.newOperator(func(a, b float64) (float64, model.Fault) {
+		if !onNames {
+			return model.Apply(e.Op, e.Type, a, b)
+		}
+		x, fault := e.ApplyReal(s.number(a), s.number(b))
+		if e.Type == model.Double || fault != model.NoFault {
+			return s.name(x), fault
+		}
+		if whole := x.Float(); math.Abs(whole) <= model.MaxInt {
+			return whole, model.NoFault
+		}
+		return 0, model.Overflow
+	})
+	return s.operators[key]
+}
+
+func (s *scalars) newOperator(f func(a, b float64) (float64, model.Fault)) *operator {
+	o := &operator{}
+	o.value = s.manager.Binary(func(a, b float64) float64 {
+		x, fault := f(a, b)
+		if fault != model.NoFault {
+			o.hasFailed = true
+			return 0
+		}
+		return x
+	})
+	o.fault = s.manager.Binary(func(a, b float64) float64 {
+		_, fault := f(a, b)
+		return truth(fault != model.NoFault)
+	})
+	return o
+}
+
+func (o *operator) apply(a, b outcome) outcome {
 	applied := outcome{a.value.Apply(o.value, b.value), a.fault.Or(b.fault)}
 	if o.hasFailed {
 		applied.fault = applied.fault.Or(a.value.Apply(o.fault, b.value))
@@ -43,23 +108,19 @@ func (s *scalars) apply(e *model.Expr, a, b outcome) outcome {
 	return applied
 }
 
-func (s *scalars) operator(key operatorKey) *operator {
-	if o, ok := s.operators[key]; ok {
-		return o
+// keepSides moves a fraction to the middle between its integer neighbours. It compares
+// with integers as before, and subtracting an integer from it cannot round.
+func keepSides(x float64) float64 { return (math.Floor(x) + math.Ceil(x)) / 2 }
+
+// sidesOf is keepSides for a real number.
+func sidesOf(x real.Number) (float64, model.Fault) {
+	if f := x.Float(); !x.IsFinite() || math.Abs(f) > model.MaxInt {
+		return f, model.NoFault
 	}
-	o := &operator{}
-	o.value = s.manager.Binary(func(a, b float64) float64 {
-		x, fault := key.apply(a, b)
-		if fault != 0 {
-			o.hasFailed = true
-			return 0
-		}
-		return x
-	})
-	o.fault = s.manager.Binary(func(a, b float64) float64 {
-		_, fault := key.apply(a, b)
-		return truth(fault != 0)
-	})
-	s.operators[key] = o
-	return o
+	floor := x.Floor()
+	above, err := x.Cmp(floor)
+	if err != nil {
+		return 0, model.Undecided
+	}
+	return floor.Float() + float64(above)/2, model.NoFault
 }

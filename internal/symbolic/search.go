@@ -112,11 +112,18 @@ func (s *search) finish() error {
 	for _, r := range s.relations {
 		s.held.holdRelation(r)
 	}
+	s.WeightError = 0
+	refused := make([]dd.DD, len(s.events))
 	for i, ev := range s.events {
-		s.addEvent(s.Model.Events[i].Action, ev)
+		refused[i] = s.addEvent(s.Model.Events[i].Action, ev)
 	}
 	if !s.faulty.IsZero() {
 		return s.explain(s.faulty, s.explore().Fault)
+	}
+	for i, states := range refused {
+		if !states.IsZero() {
+			return s.explainRefusal(s.Model.Events[i], states)
+		}
 	}
 	if err := s.checkTotalRates(); err != nil {
 		return err

@@ -26,12 +26,13 @@ type shape struct {
 
 // shapes memoises the shapes of a model's expressions.
 type shapes struct {
+	*model.Analysis
 	vars  []*model.Var
 	known map[*model.Expr]*shape
 }
 
 func newShapes(vars []*model.Var) *shapes {
-	return &shapes{vars, map[*model.Expr]*shape{}}
+	return &shapes{model.NewAnalysis(vars), vars, map[*model.Expr]*shape{}}
 }
 
 func (s *shapes) of(e *model.Expr) *shape {
@@ -74,38 +75,12 @@ func (s *shapes) derive(e *model.Expr, result *shape) {
 	case model.Bool:
 		result.high, result.values = 1, 2
 	case model.Int:
-		low, high := s.bounds(e)
+		bounds := s.Range(e)
+		low, high := bounds.Low, bounds.High
 		result.overflows = low < model.MinInt || high > model.MaxInt
 		result.low, result.high = max(low, model.MinInt), min(high, model.MaxInt)
 		result.values = max(1, min(result.values, result.high-result.low+1))
 	}
-}
-
-// bounds does interval arithmetic for an integer operator.
-func (s *shapes) bounds(e *model.Expr) (low, high float64) {
-	a, b := s.of(e.Args[max(0, len(e.Args)-2)]), s.of(e.Args[len(e.Args)-1])
-	switch e.Op {
-	case model.OpNeg:
-		return -a.high, -a.low
-	case model.OpAdd:
-		return a.low + b.low, a.high + b.high
-	case model.OpSub:
-		return a.low - b.high, a.high - b.low
-	case model.OpMul:
-		p, q, r, t := a.low*b.low, a.low*b.high, a.high*b.low, a.high*b.high
-		return min(p, q, r, t), max(p, q, r, t)
-	case model.OpMin:
-		return min(a.low, b.low), min(a.high, b.high)
-	case model.OpMax:
-		return max(a.low, b.low), max(a.high, b.high)
-	case model.OpIf:
-		return min(a.low, b.low), max(a.high, b.high)
-	case model.OpMod:
-		if b.low >= 0 {
-			return 0, b.high
-		}
-	}
-	return math.Inf(-1), math.Inf(1)
 }
 
 // isPiecewiseLinear reports whether an operator keeps piecewise linear arguments so.

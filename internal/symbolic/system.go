@@ -42,6 +42,9 @@ type System struct {
 	Moves []Move
 	// WeightError bounds the relative distance of each move's weights from the true ones.
 	WeightError float64
+	// Improper says that, under Options.NoProbChecks, the probabilities of a command that a reachable
+	// state takes are further from 1 than SumRoundOff. The diagrams then are not the model as written.
+	Improper bool
 
 	*workshop
 	encoding  *encoding

@@ -1,7 +1,6 @@
 package symbolic
 
 import (
-	"math"
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
@@ -43,6 +42,7 @@ type translator struct {
 type tableKey struct {
 	expr     *model.Expr
 	restrict bool
+	named    bool // the terminals are the names of real numbers: see scalars
 }
 
 type variableKey struct {
@@ -59,22 +59,49 @@ func (s *System) newTranslator(d *domains) *translator {
 	}
 }
 
-// table returns a diagram with the expression's values as terminals.
+// table returns a diagram with the expression's values as terminals, as its model.Func gives them.
 // With restrict, narrow variables too are tabulated only on their domains.
 func (t *translator) table(e *model.Expr, restrict bool) outcome {
 	if e.Op == model.OpConst {
-		return outcome{t.manager.Constant(e.Value.Float), t.zero}
+		value, _ := model.Round(e.Value.Real) // folding has rounded it once
+		return outcome{t.manager.Constant(value), t.zero}
 	}
-	key := tableKey{e, restrict && e.Type != model.Bool}
+	key := tableKey{expr: e, restrict: restrict && e.Type != model.Bool}
 	result, ok := t.tables[key]
-	if !ok {
-		if e.Type == model.Bool {
-			result = t.predicate(e)
-		} else {
-			result = t.number(e, restrict)
-		}
-		t.tables[key] = result
+	if ok {
+		return result
 	}
+	switch {
+	case e.Type == model.Bool:
+		result = t.predicate(e)
+	case e.Type == model.Double && !t.shapes.InDoubles(e):
+		result = t.scalars.round.apply(t.names(e, restrict), outcome{t.zero, t.zero})
+	default:
+		result = t.number(e, restrict)
+	}
+	t.tables[key] = result
+	return result
+}
+
+// names is table without any rounding: its terminals name real numbers.
+func (t *translator) names(e *model.Expr, restrict bool) outcome {
+	switch {
+	case e.Op == model.OpConst:
+		return outcome{t.manager.Constant(t.scalars.name(e.Value.Real)), t.zero}
+	case e.Type != model.Double:
+		return t.table(e, restrict)
+	}
+	key := tableKey{e, restrict, true}
+	result, ok := t.tables[key]
+	if ok {
+		return result
+	}
+	if e.Op == model.OpIf {
+		result = t.conditional(e, restrict, t.names)
+	} else {
+		result = t.operator(e, restrict, true)
+	}
+	t.tables[key] = result
 	return result
 }
 
@@ -86,7 +113,7 @@ func (t *translator) predicate(e *model.Expr) outcome {
 		return t.comparison(e)
 	}
 	if e.Op == model.OpIf {
-		return t.conditional(e, false)
+		return t.conditional(e, false, t.table)
 	}
 	if e.Op == model.OpAnd || e.Op == model.OpOr {
 		return t.chain(e)
@@ -99,14 +126,14 @@ func (t *translator) predicate(e *model.Expr) outcome {
 	if e.Op == model.OpImplies {
 		return outcome{a.value.Diff(b.value).Not(), a.fault.Or(b.fault.And(a.value))}
 	}
-	return t.scalars.apply(e, a, b)
+	return t.scalars.operator(e, false).apply(a, b)
 }
 
 // chain translates a run of & or of |, in a balanced tree: taken from the left, a long one is quadratic.
 func (t *translator) chain(e *model.Expr) outcome {
 	operands := []*model.Expr{e.Args[1]}
 	first := e.Args[0]
-	for ; first.Op == e.Op && t.tables[tableKey{first, false}].value.IsNil(); first = first.Args[0] {
+	for ; first.Op == e.Op && t.tables[tableKey{expr: first}].value.IsNil(); first = first.Args[0] {
 		operands = append(operands, first.Args[1])
 	}
 	outcomes := []outcome{t.table(first, false)}
@@ -127,11 +154,11 @@ func (t *translator) comparison(e *model.Expr) outcome {
 	case a.Type == model.Int && b.Type == model.Int:
 		return t.compare(e.Op, a, b)
 	case a.Type == model.Int && t.isWorthSolving(a, b):
-		return t.compareWithReal(e.Op, a, b)
+		return t.compareWithReal(e.Op, a, b, t.shapes.InDoubles(e))
 	case b.Type == model.Int && t.isWorthSolving(b, a):
-		return t.compareWithReal(mirrored(e.Op), b, a)
+		return t.compareWithReal(e.Op.Mirror(), b, a, t.shapes.InDoubles(e))
 	}
-	return t.operator(e, false)
+	return t.operator(e, false, !t.shapes.InDoubles(e))
 }
 
 // isWorthSolving reports whether a constraint for each value of a bound is cheaper than a table.
@@ -145,13 +172,13 @@ func (t *translator) number(e *model.Expr, restrict bool) outcome {
 		size := rangeSize(t.vars[e.Var])
 		return t.variable(e.Var, size > wideRange || restrict && size > tinyRange)
 	case model.OpIf:
-		return t.conditional(e, restrict)
+		return t.conditional(e, restrict, t.table)
 	case model.OpAdd, model.OpSub:
 		if sum, ok := t.sumOfVariables(e); ok && !restrict {
 			return outcome{sum.table(), t.zero}
 		}
 	}
-	return t.operator(e, restrict)
+	return t.operator(e, restrict, !t.shapes.InDoubles(e))
 }
 
 // sumOfVariables recognises x+y or x-y where that has far fewer values than there are pairs.
@@ -168,22 +195,26 @@ func (t *translator) sumOfVariables(e *model.Expr) (*adder, bool) {
 	return sum, sum.span() <= maxSumSpan
 }
 
-func (t *translator) conditional(e *model.Expr, restrict bool) outcome {
-	c, a, b := t.table(e.Args[0], false), t.table(e.Args[1], restrict), t.table(e.Args[2], restrict)
+func (t *translator) conditional(e *model.Expr, restrict bool, table func(*model.Expr, bool) outcome) outcome {
+	c, a, b := t.table(e.Args[0], false), table(e.Args[1], restrict), table(e.Args[2], restrict)
 	return outcome{c.value.Ite(a.value, b.value), c.fault.Or(c.value.Ite(a.fault, b.fault))}
 }
 
-func (t *translator) operator(e *model.Expr, restrict bool) outcome {
+func (t *translator) operator(e *model.Expr, restrict, onNames bool) outcome {
 	restrict = restrict || t.shapes.of(e).cost > maxTableCost
-	a, b := t.table(e.Args[0], restrict), outcome{t.zero, t.zero}
+	table := t.table
+	if onNames {
+		table = t.names
+	}
+	a, b := table(e.Args[0], restrict), outcome{t.zero, t.zero}
 	if len(e.Args) > 1 {
-		b = t.table(e.Args[1], restrict)
+		b = table(e.Args[1], restrict)
 		if t.shapes.of(e).cost > maxPairs && len(a.value.Terminals())*len(b.value.Terminals()) > maxPairs {
 			met := t.domains.useStates(t.encoding, t.shapes.of(e).reads)
 			a, b = outcome{a.value.Times(met), a.fault.Or(met.Not())}, outcome{b.value.Times(met), b.fault}
 		}
 	}
-	return t.scalars.apply(e, a, b)
+	return t.scalars.operator(e, onNames).apply(a, b)
 }
 
 // variable tabulates a variable on its range, or only on its domain.
@@ -236,22 +267,3 @@ func (t *translator) tabulate(b dd.Builder, bits []int, base int64, values []int
 	high, missingHigh := t.tabulate(b, bits[1:], middle, values[split:])
 	return b.Node(level, low, high), b.Node(level, missingLow, missingHigh)
 }
-
-// mirrored returns the relation with its sides exchanged.
-func mirrored(op model.Op) model.Op {
-	switch op {
-	case model.OpLt:
-		return model.OpGt
-	case model.OpLe:
-		return model.OpGe
-	case model.OpGt:
-		return model.OpLt
-	case model.OpGe:
-		return model.OpLe
-	}
-	return op
-}
-
-// keepSides moves a fraction to the middle between its integer neighbours. It compares
-// with integers as before, and subtracting an integer from it cannot round.
-func keepSides(x float64) float64 { return (math.Floor(x) + math.Ceil(x)) / 2 }
