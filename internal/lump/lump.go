@@ -9,7 +9,7 @@
 //
 // Fingerprints only propose. Every row is then compared with the quotient's in floating point, and
 // the greatest difference becomes part of the quotient's error. So no result rests on chance. If
-// fingerprints collide, which takes about 2^30 different rows in one block, Lump gives up.
+// fingerprints collide, a chance near 2^-60 for each pair of states, Lump gives up.
 // Short of that, neither the result nor the work depends on the prime, the labels or the threads.
 package lump
 
@@ -56,14 +56,16 @@ type Quotient struct {
 
 // Lump returns the quotient by the coarsest strong bisimulation, or nil if it gave up. Weights and
 // values that differ only by the rounding of a simple fraction count as equal. The only error is the context's.
-func Lump(ctx context.Context, r Request) (*Quotient, error) {
+func Lump(ctx context.Context, r Request) (*Quotient, error) { return lump(ctx, r, prime.Random()) }
+
+func lump(ctx context.Context, r Request, f *prime.Field) (*Quotient, error) {
 	r.Timed = r.Timed && r.Rates
 	b := &budget{ctx: ctx, limit: r.Work}
-	p := newPartition(prime.Random(), r.Matrix.States(), list(r.States), r.MaxBlocks)
+	p := newPartition(f, r.Matrix.States(), list(r.States), r.MaxBlocks)
 	if !r.observe(p, b) {
 		return nil, ctx.Err()
 	}
-	sys := r.system(p.field, b)
+	sys := r.system(f, b)
 	if sys == nil {
 		return nil, ctx.Err()
 	}
@@ -71,7 +73,7 @@ func Lump(ctx context.Context, r Request) (*Quotient, error) {
 	if !refined.run() {
 		return nil, ctx.Err()
 	}
-	return r.quotient(refined), ctx.Err()
+	return r.quotient(refined), nil
 }
 
 // observe splits a partition by all that the request tells apart without a step.

@@ -1,7 +1,6 @@
 package lump
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -52,8 +51,10 @@ type change struct {
 func newPartition(f *prime.Field, n int, states []uint32, maxBlocks int) *partition {
 	p := &partition{field: f, states: states, blockOf: pages.Make[uint32](n), limit: maxBlocks}
 	if maxBlocks == 0 {
-		p.limit = math.MaxInt
+		p.limit = len(states)
 	}
+	room := min(p.limit, len(states))
+	p.blocks, p.labels = make([]block, 0, room), make([]uint64, 0, room)
 	if len(states) > 0 {
 		p.add(uint32(len(states)), f.Draw())
 	}

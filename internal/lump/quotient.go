@@ -50,7 +50,7 @@ func (b *builder) chooseRows() {
 		var rows []uint32
 		for block := lo; block < hi; block++ {
 			if s := b.States[block]; b.request.Active.Has(s) {
-				b.refiner.multiply(s) // it may be alone
+				b.refiner.multiply(b.States[block : block+1]) // it may be alone
 				choices = b.refiner.choices(s, choices)
 				for i, c := range choices {
 					if !repeats(choices, i) {

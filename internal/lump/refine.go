@@ -1,7 +1,6 @@
 package lump
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -18,6 +17,8 @@ const (
 	followCost = 8
 	// transposeSweeps is the cost of transposing the matrix, in sweeps.
 	transposeSweeps = 3
+	// fewChoices is the number of choices up to which comparing all pairs beats sorting.
+	fewChoices = 16
 )
 
 // System is a matrix over a prime field. A row of the state s stands for the affine function
@@ -125,78 +126,71 @@ func (r *refiner) sweep() bool {
 	}
 	r.keys = resize(r.keys, len(r.open))
 	kernel.For(len(r.open), stateGrain, func(lo, hi int) {
-		var choices []choice
-		for i, s := range r.open[lo:hi] {
-			r.multiply(s)
-			if r.Shape.Choices == nil {
-				r.keys[lo+i] = r.fingerprints[s]
+		r.multiply(r.open[lo:hi])
+		var roots []uint64
+		for i := lo; i < hi; i++ {
+			if from, to := r.Shape.RowsOf(r.open[i]); r.Shape.Choices == nil {
+				r.keys[i] = r.fingerprints[from]
 			} else {
-				choices = r.choices(s, choices)
-				r.keys[lo+i] = r.hash(choices)
+				roots = append(roots[:0], r.fingerprints[from:to]...)
+				r.keys[i] = r.hash(roots)
 			}
 		}
 	})
 	return r.split(r.open, r.keys)
 }
 
-// multiply computes the fingerprints of a state's rows.
-func (r *refiner) multiply(state uint32) {
-	m, f, weights, labels, blockOf := r.Shape, r.Field, r.Weights, r.labels, r.blockOf
-	for row, end := m.RowsOf(state); row < end; row++ {
-		var sum uint64
-		first := m.Rows[row]
-		for i, t := range m.Successors(row) {
-			sum = f.Add(sum, f.Mul(weights[r.code(first+uint32(i))], labels[blockOf[t]]))
+// multiply computes the fingerprints of the rows of some states.
+func (r *refiner) multiply(states []uint32) {
+	m, f := r.Shape, r.Field
+	for _, s := range states {
+		for row, end := m.RowsOf(s); row < end; row++ {
+			sum := r.product(m.Rows[row], m.Rows[row+1])
+			if r.Leaving != nil {
+				sum = f.Sub(sum, f.Mul(r.Leaving[row], r.labels[r.blockOf[s]]))
+			}
+			sum = r.scaled(row, sum)
+			if r.Constants != nil {
+				sum = f.Add(sum, r.Constants[row])
+			}
+			r.fingerprints[row] = sum
 		}
-		if r.Leaving != nil {
-			sum = f.Sub(sum, f.Mul(r.Leaving[row], labels[blockOf[state]]))
-		}
-		sum = r.scaled(row, sum)
-		if r.Constants != nil {
-			sum = f.Add(sum, r.Constants[row])
-		}
-		r.fingerprints[row] = sum
 	}
 }
 
-type choice struct {
-	fingerprint uint64
-	row         uint32
-}
-
-// choices returns the rows of a state, sorted, in a buffer.
-func (r *refiner) choices(state uint32, buffer []choice) []choice {
-	buffer = buffer[:0]
-	for row, end := r.Shape.RowsOf(state); row < end; row++ {
-		buffer = append(buffer, choice{r.fingerprints[row], row})
-	}
-	sortChoices(buffer)
-	return buffer
-}
-
-// sortChoices brings equal fingerprints together, with the first row of each in front.
-func sortChoices(choices []choice) {
-	slices.SortFunc(choices, func(a, b choice) int {
-		if a.fingerprint != b.fingerprint {
-			return cmp.Compare(a.fingerprint, b.fingerprint)
+// product multiplies a range of entries with the labels of their columns.
+func (r *refiner) product(from, to uint32) (sum uint64) {
+	f, cols, weights, labels, blockOf := r.Field, r.Shape.Cols[from:to], r.Weights, r.labels, r.blockOf
+	if r.Shape.Codes == nil {
+		for i, weight := range weights[from:to] {
+			sum = f.Add(sum, f.Mul(weight, labels[blockOf[cols[i]]]))
 		}
-		return cmp.Compare(a.row, b.row)
-	})
+		return sum
+	}
+	for i, code := range r.Shape.Codes[from:to] {
+		sum = f.Add(sum, f.Mul(weights[code], labels[blockOf[cols[i]]]))
+	}
+	return sum
 }
 
-// repeats reports whether one of some sorted choices is the same as the one before it.
-func repeats(choices []choice, i int) bool {
-	return i > 0 && choices[i].fingerprint == choices[i-1].fingerprint
-}
-
-// hash evaluates the polynomial whose roots are the distinct fingerprints of some sorted choices.
-// Those of two different sets of at most k choices agree in at most k points of the field.
-func (r *refiner) hash(choices []choice) uint64 {
+// hash evaluates the polynomial whose roots are the distinct ones of some elements, which it may reorder.
+// Those of two different sets of at most k elements agree in at most k points of the field.
+func (r *refiner) hash(roots []uint64) uint64 {
+	window := len(roots) // how far back a repetition may be
+	if window > fewChoices {
+		slices.Sort(roots)
+		window = 1
+	}
 	product := r.Field.One()
-	for i, c := range choices {
-		if !repeats(choices, i) {
-			product = r.Field.Mul(product, r.Field.Sub(r.point, c.fingerprint))
+	for i, root := range roots {
+		if !slices.Contains(roots[max(i-window, 0):i], root) {
+			product = r.withRoot(product, root)
 		}
 	}
 	return product
+}
+
+// withRoot returns the value of a polynomial after it has got another root.
+func (r *refiner) withRoot(value, root uint64) uint64 {
+	return r.Field.Mul(value, r.Field.Sub(r.point, root))
 }

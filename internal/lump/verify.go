@@ -2,7 +2,6 @@ package lump
 
 import (
 	"math"
-	"slices"
 
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/prime"
@@ -76,26 +75,28 @@ func (b *builder) compare(row, image, block uint32, sums *blockSums) deviation {
 	}
 	sums.cols, sums.weights = sums.cols[:0], sums.weights[:0]
 	sums.add(r.Matrix, row, b.Blocks)
-	cols, weights := q.Successors(image), q.Weights[q.Rows[image]:q.Rows[image+1]]
-	if r.Timed { // the loops need not agree, or even exist
-		if i, loops := slices.BinarySearch(sums.cols, block); loops {
-			sums.cols, sums.weights = slices.Delete(sums.cols, i, i+1), slices.Delete(sums.weights, i, i+1)
-		}
-		if i, loops := slices.BinarySearch(cols, block); loops {
-			sums.cols, sums.weights = slices.Insert(sums.cols, i, block), slices.Insert(sums.weights, i, weights[i])
-		}
-	}
-	if !slices.Equal(sums.cols, cols) {
-		return mismatch
+	own := none // the block whose weights need not agree, or even exist
+	if r.Timed {
+		own = block
 	}
 	least, most := math.Inf(1), 0.0 // of the ratios
-	for i, weight := range sums.weights {
+	for i, e, end := 0, q.Rows[image], q.Rows[image+1]; i < len(sums.cols) || e < end; {
 		switch {
+		case i < len(sums.cols) && sums.cols[i] == own:
+			i++
+			continue
+		case e < end && q.Cols[e] == own:
+			e++
+			continue
+		case i == len(sums.cols) || e == end || sums.cols[i] != q.Cols[e]:
+			return mismatch
 		case r.Rates:
-			d.weights = max(d.weights, distance(weight, weights[i]))
-		case weight != 0 || weights[i] != 0:
-			least, most = min(least, weight/weights[i]), max(most, weight/weights[i])
+			d.weights = max(d.weights, distance(sums.weights[i], q.Weights[e]))
+		case sums.weights[i] != 0 || q.Weights[e] != 0:
+			ratio := sums.weights[i] / q.Weights[e]
+			least, most = min(least, ratio), max(most, ratio)
 		}
+		i, e = i+1, e+1
 	}
 	switch {
 	case least < solve.Rare || most > 1/solve.Rare: // a ratio may have left the range of doubles

@@ -177,17 +177,22 @@ func (w *worklist) computeKeys(worker, task int) {
 			continue
 		}
 		choices = choices[:0]
-		lost := w.Field.One()
+		key := w.Field.One() // the polynomial whose roots are the fingerprints lost and gained
 		for at := w.latest[s]; at != none; at = w.visits[at].earlier {
 			v := w.visits[at]
 			choices = append(choices, choice{w.fingerprints[v.row], v.row})
 			if w.twins.remove(v.row) == none {
-				lost = w.Field.Mul(lost, w.Field.Sub(w.point, v.before))
+				key = w.withRoot(key, v.before)
 			}
 		}
 		sortChoices(choices)
 		w.linkTwins(choices)
-		w.keys[i], w.latest[s] = w.Field.Mul(lost, w.hash(choices)), none
+		for j, c := range choices {
+			if !repeats(choices, j) {
+				key = w.withRoot(key, c.fingerprint)
+			}
+		}
+		w.keys[i], w.latest[s] = key, none
 	}
 	w.buffers[worker] = choices
 }
