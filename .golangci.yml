@@ -11,7 +11,8 @@ linters:
   settings:
     errcheck:
       # Logs and buffered writers report a failed write once, when they are flushed.
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+      # A Checker writes nothing, so its examples defer Close as users do.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*github.com/refract-mc/refract.Checker).Close]
     staticcheck:
       checks: [all]
 formatters:

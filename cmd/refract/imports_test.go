@@ -25,14 +25,17 @@ var flow = [][]string{
 	{"check"},
 	{"report", "pinpoint", "oracle", "export"},
 	{"run", "regress"},
-	{"cli"},
+	{"cli", "refract"},
 	{"cmd"},
 }
 
 func TestImportsFollowTheFlowOfData(t *testing.T) {
-	const module = "github.com/refract-mc/refract/"
+	const module = "github.com/refract-mc/refract"
 	name := func(path string) string {
-		for _, folder := range []string{module, "internal/", "tool/"} {
+		if path == module {
+			return "refract"
+		}
+		for _, folder := range []string{module + "/", "internal/", "tool/"} {
 			path = strings.TrimPrefix(path, folder)
 		}
 		name, _, _ := strings.Cut(path, "/")
@@ -43,7 +46,7 @@ func TestImportsFollowTheFlowOfData(t *testing.T) {
 		require.GreaterOrEqual(t, index, 0, "%s has no place in the flow", path)
 		return index
 	}
-	listing, err := exec.Command("go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, module+"...").Output()
+	listing, err := exec.Command("go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, module+"/...").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)

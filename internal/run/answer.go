@@ -102,7 +102,7 @@ func (s *Session) answer(ctx context.Context, q query, anticipate func()) *Answe
 		broken := errors.Is(a.Err, s.broken)
 		a.Stopped, a.Repeated = Stopped(ctx, a.Err), broken && s.announced
 		s.announced = s.announced || broken
-		s.outOfMemory = s.outOfMemory || isOutOfMemory(a.Err)
+		s.outOfMemory = s.outOfMemory || OutOfMemory(a.Err)
 	}
 	s.observer.Observe(Checked{a})
 	return a

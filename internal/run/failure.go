@@ -29,4 +29,5 @@ func Stopped(ctx context.Context, err error) bool {
 	return ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)))
 }
 
-func isOutOfMemory(err error) bool { return errors.As(err, new(*dd.MemoryError)) }
+// OutOfMemory reports whether err says that the work outgrew its limit.
+func OutOfMemory(err error) bool { return errors.As(err, new(*dd.MemoryError)) }

@@ -89,7 +89,7 @@ func (s *Session) take(ctx context.Context, steps []Step) {
 // fail reports an error, if there is one. Whoever stopped the run needs no word of that.
 func (s *Session) fail(ctx context.Context, err error) {
 	if err != nil && !Stopped(ctx, err) {
-		s.outOfMemory = s.outOfMemory || isOutOfMemory(err)
+		s.outOfMemory = s.outOfMemory || OutOfMemory(err)
 		s.observer.Observe(Failed{err})
 	}
 }

@@ -69,3 +69,22 @@ func (p Pos) splitLine() (before, after string) {
 	}
 	return strings.TrimPrefix(before, byteOrderMark), after
 }
+
+// TokenEnd returns the place just after the token that starts at p, or after the character there if none does.
+func (p Pos) TokenEnd() Pos {
+	if p.Source == nil {
+		return p
+	}
+	l := lexer{p.Source, p.Offset}
+	var err error
+	var t token
+	func() {
+		defer Catch(&err)
+		t = l.next()
+	}()
+	if err != nil || t.offset != p.Offset {
+		_, size := utf8.DecodeRuneInString(p.Source.Text[p.Offset:])
+		return Pos{p.Source, p.Offset + size}
+	}
+	return Pos{p.Source, l.offset}
+}
