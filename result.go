@@ -27,7 +27,8 @@ type Int struct{ *big.Int }
 
 // Interval is a real number that is proved to lie from Low to High. Value lies there too, and is
 // within Options.Epsilon of it. An infinite number, such as a reward, has all three infinite.
-// A number beyond the range of float64 has only its bounds, and is in Result.Text.
+// An undefined one, such as 0/0, has all three NaN. One beyond the range of float64 has only its
+// bounds, and is spelled in Result.Text.
 type Interval struct{ Value, Low, High float64 }
 
 // Fraction is a finite real number under Options.Exact.
