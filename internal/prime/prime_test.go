@@ -34,7 +34,9 @@ func TestWeightsAreTheFractionsThatTheyRound(t *testing.T) {
 	require.Equal(t, 61, bits.Len64(f.Prime()))
 	require.Zero(t, f.FromWeight(0))
 	require.Equal(t, f.FromRat(big.NewRat(1, 5)), f.FromWeight(1-eightTenths))
-	for _, x := range []float64{math.Pi, 1e-300, 1e300} {
+	require.Equal(t, f.FromWeight(0.3), f.Add(f.FromWeight(0.1), f.FromWeight(0.2)))
+	require.NotEqual(t, f.FromWeight(0.3), f.FromWeight(0.3+1e-14))
+	for _, x := range []float64{math.Pi, 5e-324, 1e-300, 1e300} {
 		require.Equal(t, f.FromRat(new(big.Rat).SetFloat64(x)), f.FromWeight(x))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/prime"
 )
 
 const (
@@ -42,13 +43,13 @@ func (s *System) inField(move Move) *fieldMove {
 
 // multiply returns the product of the move and a vector. It turns to arrays once diagrams cost more.
 func (move *fieldMove) multiply(vector dd.DD) (product dd.DD) {
-	symbolically := func() { product = vector.MultiplyIn(move.field.Semiring, move.weights, move.relation.Writes) }
+	symbolically := func() { product = vector.MultiplyIn(move.field.semiring, move.weights, move.relation.Writes) }
 	switch {
 	case move.dense == nil:
 		symbolically()
 	case move.prefersDense || vector.Manager().Try(context.Background(), move.dense.cost, symbolically) != nil:
 		move.prefersDense = true
-		return move.dense.multiply(vector, move.factor)
+		return move.dense.multiply(move.field.Field, vector, move.factor)
 	}
 	if move.factor.IsNil() {
 		return product
@@ -108,7 +109,7 @@ func newDenseMatrix(weights, writes dd.DD, bits int) *denseMatrix {
 	return d
 }
 
-func (d *denseMatrix) multiply(vector, factor dd.DD) dd.DD {
+func (d *denseMatrix) multiply(f *prime.Field, vector, factor dd.DD) dd.DD {
 	m, size := vector.Manager(), 1<<len(d.blocks)
 	m.Charge(d.cost)
 	x := make([]element, size)
@@ -116,7 +117,7 @@ func (d *denseMatrix) multiply(vector, factor dd.DD) dd.DD {
 	below, above := d.arrays[0][:0], d.arrays[1]
 	for _, weight := range d.terminals {
 		for _, value := range x {
-			below = append(below, weight.times(value))
+			below = append(below, f.Mul(weight, value))
 		}
 	}
 	zeros := x
@@ -131,7 +132,7 @@ func (d *denseMatrix) multiply(vector, factor dd.DD) dd.DD {
 		above = slices.Grow(above[:0], len(d.blocks[bit])*size)[:len(d.blocks[bit])*size]
 		for i, q := range d.blocks[bit] {
 			for from := range 2 {
-				addRuns(above[i*size+from*half:(i+1)*size], array(q[from][0]), array(q[from][1])[half:], half)
+				addRuns(f, above[i*size+from*half:(i+1)*size], array(q[from][0]), array(q[from][1])[half:], half)
 			}
 		}
 		below, above = above, below
@@ -140,17 +141,17 @@ func (d *denseMatrix) multiply(vector, factor dd.DD) dd.DD {
 	if !factor.IsNil() {
 		spread(m, factor.Root(), 0, x)
 		for i, scale := range x {
-			below[i] = below[i].times(scale)
+			below[i] = f.Mul(below[i], scale)
 		}
 	}
 	return m.Build(func(b dd.Builder) dd.NodeID { return collect(b, 0, below[:size]) })
 }
 
 // addRuns adds a and b in every other run of some length.
-func addRuns(sum, a, b []element, length int) {
+func addRuns(f *prime.Field, sum, a, b []element, length int) {
 	for start := 0; start < len(b); start += 2 * length {
 		for i := start; i < start+length; i++ {
-			sum[i] = a[i].plus(b[i])
+			sum[i] = f.Add(a[i], b[i])
 		}
 	}
 }
@@ -171,7 +172,7 @@ func spread(m *dd.Manager, n dd.NodeID, bit int, x []element) {
 // collect is the reverse of spread.
 func collect(b dd.Builder, bit int, x []element) dd.NodeID {
 	if len(x) == 1 {
-		return b.Constant(x[0].terminal())
+		return b.Constant(terminalOf(x[0]))
 	}
 	return b.Node(rowLevel(bit), collect(b, bit+1, x[:len(x)/2]), collect(b, bit+1, x[len(x)/2:]))
 }

@@ -109,6 +109,13 @@ func (s *search) scout(from model.State, budget int) {
 	s.domains.states = s.domains.states.Or(s.Set(met))
 }
 
+// scramble is a bijection on words that destroys arithmetic structure: SplitMix64's output function.
+func scramble(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
+	x = (x ^ x>>27) * 0x94D049BB133111EB
+	return x ^ x>>31
+}
+
 // assignedConstants lists the constants in its range that some command gives a variable.
 func assignedConstants(m *model.Model, v int) []int64 {
 	var values []int64

@@ -1,8 +1,12 @@
 package symbolic
 
 import (
+	"math"
+	"slices"
+
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/prime"
 )
 
 // LumpRequest says what a quotient must preserve.
@@ -26,15 +30,19 @@ type LumpRequest struct {
 // those of a chain must have the same row, and the same expected transition reward.
 // Under Timed, the rows are those of the generator.
 //
-// Each block has a pseudo-random label in a prime field, and the partition is the diagram of the
+// Each block has a random label in a prime field, and the partition is the diagram of the
 // labels. Multiplying it by a move's weights gives a fingerprint of each state's weights into the
 // blocks, and states with different fingerprints are separated. The product is linear, so a round
 // multiplies only the change of the labels, and visits only the predecessors of what was split off.
 //
-// Once nothing splits, all blocks get new labels and one full round must confirm it. Taking labels
-// as random and the prime as unrelated to the weights, a partition that is no bisimulation passes
-// that round with a probability near 2^-60 for each choice of a state. Weights that differ only by
-// the rounding of a simple fraction count as equal (see residue).
+// Once nothing splits, all blocks get new labels and one full round must confirm it. Two states that
+// differ have fingerprints that differ as polynomials in the labels, of degree c if a state has up to c
+// choices. So they pass that round with a probability below c^2/2^59 (Schwartz and Zippel), unless
+// the prime divides the difference of their weights. It is drawn for each process, and divides a
+// difference of n bits with a probability below n/2^59; one difference for each block could matter.
+// Nothing but these chances depends on what is drawn: not the result, and not the work.
+//
+// Weights that differ only by the rounding of a simple fraction count as equal: see prime.WeightSlack.
 func (s *System) Lump(request LumpRequest) *Quotient {
 	scope := s.Manager.Scope()
 	defer scope.Close()
@@ -50,7 +58,10 @@ func (s *System) Lump(request LumpRequest) *Quotient {
 		}
 		confirmed = r.passes > 1 && len(r.blocks) == before
 	}
-	q := s.quotient(r.numbered(partition), len(r.blocks), request.Active)
+	q := s.quotient(r.numbered(partition), len(r.blocks), request)
+	if slices.ContainsFunc(q.Rows.Weights, math.IsNaN) { // a row has more entries than a float64 can count
+		return nil
+	}
 	q.Blocks, q.Representatives = scope.Keep(q.Blocks), scope.Keep(q.Representatives)
 	return q
 }
@@ -66,7 +77,7 @@ type refiner struct {
 
 	blocks  []block
 	byLabel map[element]int
-	seed    uint64
+	point   element // at which the polynomial of a set of choices is evaluated
 	passes  int
 
 	start int64 // the manager's work at the beginning
@@ -88,11 +99,11 @@ type class struct {
 func (r *refiner) prepare() {
 	s, m, request := r.System, r.Manager, r.request
 	if s.field == nil {
-		s.field = newField(m)
+		s.field = newField(m, prime.Random())
 	}
 	f := s.field
-	r.overlay = overlay{manager: m, fixed: 3, distinct: s.Model.Kind.Nondeterministic()}
-	unit := m.Constant(element(1).terminal())
+	r.overlay = overlay{manager: m, field: f, fixed: 3, distinct: s.Model.Kind.Nondeterministic()}
+	unit := m.Constant(terminalOf(f.One()))
 	var sums []dd.DD
 	for i, move := range s.Moves {
 		if !s.intersects(move.Enabled, request.Active) {
@@ -105,7 +116,7 @@ func (r *refiner) prepare() {
 		}
 		r.moves = append(r.moves, fm)
 		if request.Timed {
-			r.totals = append(r.totals, f.times(sum, m.Constant(element(0).minus(1).terminal())))
+			r.totals = append(r.totals, f.times(sum, m.Constant(terminalOf(f.Sub(0, f.One())))))
 		}
 		if s.Model.Kind == model.DTMC {
 			sums = append(sums, sum.Times(request.Active))
@@ -119,16 +130,11 @@ func (r *refiner) prepare() {
 	}
 }
 
-func (r *refiner) random() element {
-	r.seed += 0x9E3779B97F4A7C15
-	return element(scramble(r.seed)%(prime-1) + 1)
-}
-
 // newLabel gives a block a label that no other has had.
 func (r *refiner) newLabel(b int) element {
 	for {
-		label := r.random()
-		if _, taken := r.byLabel[label]; !taken {
+		label := r.field.Draw()
+		if _, taken := r.byLabel[label]; !taken && label != 0 {
 			r.byLabel[label], r.blocks[b].label = b, label
 			return label
 		}
@@ -148,7 +154,7 @@ func (r *refiner) observe() dd.DD {
 		roots = append(roots, f.Root())
 	}
 	var active []bool // by class
-	o := overlay{manager: r.Manager, fixed: len(roots), classify: func(terminals []dd.NodeID) int {
+	o := overlay{manager: r.Manager, field: r.field, fixed: len(roots), classify: func(terminals []dd.NodeID) int {
 		active = append(active, terminals[1] != dd.ZeroNode)
 		return len(active) - 1
 	}}
@@ -173,12 +179,13 @@ func (r *refiner) refine(partition dd.DD) dd.DD {
 		for b := range r.blocks {
 			r.newLabel(b)
 		}
-		partition = r.mapBlocks(partition, func(b int) float64 { return r.blocks[b].label.terminal() })
+		partition = r.mapBlocks(partition, func(b int) float64 { return terminalOf(r.blocks[b].label) })
 	}
 	// A chain needs only the change of each product: before it, the states of a block agreed.
 	// In an MDP they agreed as sets, so the whole products are kept.
 	products := make([]dd.DD, len(r.moves))
-	rewardLabel := m.Constant(r.random().terminal())
+	rewardLabel := m.Constant(terminalOf(f.Draw()))
+	r.point = f.Draw()
 	for i, move := range r.moves {
 		products[i] = f.times(move.reward, rewardLabel)
 	}
@@ -243,17 +250,21 @@ func (r *refiner) elementAt(terminal dd.NodeID) element {
 	return elementOf(r.Manager.Terminal(terminal))
 }
 
-// fingerprint adds up the products of a chain's state, or hashes the distinct ones of an MDP's.
+// fingerprint adds up the products of a chain's state. The distinct ones of an MDP's are the roots of a polynomial.
 func (r *refiner) fingerprint(scale dd.NodeID, products []dd.NodeID) element {
+	f := r.field
+	if r.overlay.distinct {
+		value := f.One()
+		for _, id := range products {
+			value = f.Mul(value, f.Sub(r.point, r.elementAt(id)))
+		}
+		return value
+	}
 	var sum element
 	for _, id := range products {
-		x := r.elementAt(id)
-		if r.overlay.distinct {
-			x = element(scramble(uint64(x)) % prime)
-		}
-		sum = sum.plus(x)
+		sum = f.Add(sum, r.elementAt(id))
 	}
-	return sum.times(r.elementAt(scale))
+	return f.Mul(sum, r.elementAt(scale))
 }
 
 // relabel makes each class a block, and returns how its label changes. The states that a round did
@@ -269,7 +280,7 @@ func (r *refiner) relabel(classes []class, shares []share) []element {
 		if !ok || shares[i].size > shares[d.largest].size {
 			d.largest = i
 		}
-		d.touched = d.touched.plus(shares[i].exact)
+		d.touched = r.field.Add(d.touched, shares[i].exact)
 		divisions[c.block] = d
 	}
 	keeps := make([]bool, len(classes))
@@ -282,7 +293,7 @@ func (r *refiner) relabel(classes []class, shares []share) []element {
 		if !keeps[i] {
 			label := r.newBlock(shares[i])
 			old := &r.blocks[c.block]
-			old.share, changes[i] = old.share.minus(shares[i]), label.minus(old.label)
+			old.share, changes[i] = r.field.subShares(old.share, shares[i]), r.field.Sub(label, old.label)
 			unsettled = append(unsettled, c.block, len(r.blocks)-1)
 		}
 	}

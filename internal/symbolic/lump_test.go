@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/model/modeltest"
+	"github.com/refract-mc/refract/internal/prime"
 )
 
 // signature describes a state's moves over blocks, in exact arithmetic. Block -1 takes the reward.
@@ -175,24 +176,42 @@ func TestTimedLumpIgnoresJumpsWithinBlocks(t *testing.T) {
 
 func TestDenseProductEqualsSymbolic(t *testing.T) {
 	s := build(t, coins(5)+" module other y : [0..2]; [] y<2 & x3=1 -> 0.3:(y'=y+1) + 0.7:(y'=0); endmodule")
-	s.field = newField(s.Manager)
+	s.field = newField(s.Manager, prime.Random())
 	all := s.States(s.Reach)
-	vector := s.Vector(all, func(i int) float64 { return element(scramble(uint64(i)) % prime).terminal() })
+	vector := s.Vector(all, func(int) float64 { return terminalOf(s.field.Draw()) })
 	for _, move := range s.Moves {
 		m := s.inField(move)
-		want := vector.MultiplyIn(s.field.Semiring, move.Weights.Map(s.field.residue), move.Relation.Writes)
+		want := vector.MultiplyIn(s.field.semiring, move.Weights.Map(s.field.residue), move.Relation.Writes)
 		m.prefersDense = true
 		require.True(t, want.Equal(m.multiply(vector)))
 	}
 }
 
-func TestResidueIgnoresRoundingOnly(t *testing.T) {
-	fifth, tenth := 0.2, 0.1
-	require.Equal(t, residue(0.3), residue(0.1).plus(residue(0.2)))
-	require.Equal(t, residue(0.3), residue(fifth+tenth))
-	require.Equal(t, element(1), residue(1.0/3).times(3))
-	require.NotEqual(t, residue(0.3), residue(0.3+1e-14))
-	require.NotZero(t, residue(5e-324))
-	require.Equal(t, residue(0x1p-900), residue(0x1p-901).times(2))
-	require.Equal(t, residue(0x1p900), residue(0x1p899).times(2))
+func TestQuotientsOfVeryLongRowsStateTheirError(t *testing.T) {
+	for n, tenths := range map[int]int64{20: 1, 70: 5} {
+		text := fmt.Sprintf("dtmc const double p=0.%d; module c0 x0 : [0..1]; [toss] true -> p:(x0'=1) + 1-p:(x0'=0); endmodule", tenths)
+		for i := 1; i < n; i++ {
+			text += fmt.Sprintf(" module c%d = c0 [x0=x%[1]d] endmodule", i)
+		}
+		s := build(t, text)
+		q := s.Lump(LumpRequest{States: s.Reach, Active: s.Reach, Observed: []dd.DD{states(t, s, "x7=1")}})
+		require.Equal(t, []uint32{0, 1, 0, 1}, q.Rows.Cols)
+		require.Less(t, q.WeightError, 1e-13)
+		for i, weight := range q.Rows.Weights {
+			requireWithin(t, big.NewRat([]int64{10 - tenths, tenths}[i%2], 10), weight, q.WeightError)
+		}
+	}
+}
+
+func TestLumpRepeatsWhateverIsDrawn(t *testing.T) {
+	for _, kind := range []string{"dtmc", "mdp"} {
+		var results []string
+		for _, f := range []*prime.Field{prime.Random(), prime.Random(), prime.New(2177342782468422707)} {
+			s := build(t, kind+coins(9)[len("dtmc"):]+" module other y : [0..5]; [] y<5 & x3=1 -> 0.3:(y'=y+1) + 0.7:(y'=0); endmodule")
+			s.field = newField(s.Manager, f)
+			q := s.Lump(LumpRequest{States: s.Reach, Active: s.Reach, Observed: []dd.DD{states(t, s, `"all" & y=5`)}})
+			results = append(results, fmt.Sprint(s.Manager.Work(), q.States, q.Rows))
+		}
+		require.Len(t, slices.Compact(results), 1)
+	}
 }

@@ -11,6 +11,7 @@ import (
 // Its nodes are private and numbered children first, so that later passes are plain loops.
 type overlay struct {
 	manager *dd.Manager
+	field   *field
 	nodes   []overlayNode // node 0 stands for the states that are in no class
 
 	// classify numbers the class of a tuple of terminals.
@@ -138,22 +139,23 @@ type share struct {
 	size  float64
 }
 
-func (a share) plus(b share) share { return share{a.exact.plus(b.exact), a.size + b.size} }
+func (f *field) addShares(a, b share) share { return share{f.Add(a.exact, b.exact), a.size + b.size} }
 
-func (a share) minus(b share) share { return share{a.exact.minus(b.exact), a.size - b.size} }
+func (f *field) subShares(a, b share) share { return share{f.Sub(a.exact, b.exact), a.size - b.size} }
 
 // shares measures the classes.
 func (o *overlay) shares(root int32, classes int) []share {
 	byClass, byNode := make([]share, classes), make([]share, len(o.nodes))
-	byNode[root] = share{1, math.MaxFloat64 / 2}
+	f := o.field
+	byNode[root] = share{f.One(), math.MaxFloat64 / 2}
 	for i := root; i > 0; i-- {
 		n, own := o.nodes[i], byNode[i]
 		if n.level == dd.TerminalLevel {
-			byClass[n.low] = byClass[n.low].plus(own)
+			byClass[n.low] = f.addShares(byClass[n.low], own)
 			continue
 		}
-		half := share{own.exact.half(), own.size / 2}
-		byNode[n.low], byNode[n.high] = byNode[n.low].plus(half), byNode[n.high].plus(half)
+		half := share{f.Half(own.exact), own.size / 2}
+		byNode[n.low], byNode[n.high] = f.addShares(byNode[n.low], half), f.addShares(byNode[n.high], half)
 	}
 	return byClass
 }
@@ -164,7 +166,7 @@ func (o *overlay) diagram(root int32, values []element) dd.DD {
 		built := make([]dd.NodeID, len(o.nodes))
 		for i := 1; i < len(built); i++ {
 			if n := o.nodes[i]; n.level == dd.TerminalLevel {
-				built[i] = b.Constant(values[n.low].terminal())
+				built[i] = b.Constant(terminalOf(values[n.low]))
 			} else {
 				built[i] = b.Node(int(n.level), built[n.low], built[n.high])
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/prime"
 )
 
 // Quotient is a system with each block of a bisimulation as one state.
@@ -17,10 +18,14 @@ type Quotient struct {
 	States          []model.State // the representatives, by block
 	Rows            Rows          // of the representatives that are active, over block numbers
 
+	// WeightError bounds the relative distance of each weight in Rows from the true one of any state in
+	// the block. With the rewards' own error it also bounds that of a row's expected move reward.
+	WeightError float64
+
 	system *System
 }
 
-func (s *System) quotient(blocks dd.DD, size int, active dd.DD) *Quotient {
+func (s *System) quotient(blocks dd.DD, size int, request LumpRequest) *Quotient {
 	m := s.Manager
 	assignments, numbers := s.representatives(blocks, size)
 	q := &Quotient{Size: len(assignments), system: s}
@@ -28,15 +33,22 @@ func (s *System) quotient(blocks dd.DD, size int, active dd.DD) *Quotient {
 	q.Representatives = m.FromSorted(s.Rows.Support(), q.Size,
 		func(i, bit int) bool { return assignments[i][bit] }, func(int) float64 { return 1 })
 
-	reader := rowReader{manager: m, sums: make([]float64, q.Size)}
+	reader := rowReader{manager: m, sums: make([]compensated, q.Size), places: map[[2]dd.NodeID]int{}}
 	q.Rows = Rows{Choices: []uint32{0}, Starts: []uint32{0}}
 	for _, assignment := range assignments {
 		q.States = append(q.States, s.Decode(assignment))
-		if valueAt(active, assignment) != 0 {
+		if valueAt(request.Active, assignment) != 0 {
 			reader.appendRows(&q.Rows, s.Moves, q.Blocks, assignment)
 		}
 		q.Rows.Choices = append(q.Rows.Choices, uint32(len(q.Rows.Moves)))
 	}
+	// The states of a block agree in the fractions that their weights, and their rewards, are taken for.
+	slack := 2 * prime.WeightSlack
+	if request.MoveRewards != nil {
+		slack *= 2
+	}
+	sum := s.WeightError + slack + reader.relativeError()
+	q.WeightError = sum * (1 + 2*sum) // which covers the products of these errors
 	return q
 }
 
@@ -67,61 +79,6 @@ func (s *System) representatives(blocks dd.DD, size int) (assignments [][]bool, 
 	}
 	walk(blocks.Root())
 	return assignments, numbers
-}
-
-// rowReader adds up one state's weights by the block of the successor.
-type rowReader struct {
-	manager *dd.Manager
-	source  []bool
-	sums    []float64 // by block; zero between rows
-	reached []uint32
-}
-
-func (r *rowReader) appendRows(rows *Rows, moves []Move, blocks dd.DD, source []bool) {
-	r.source = source
-	for i, move := range moves {
-		if valueAt(move.Enabled, source) == 0 {
-			continue
-		}
-		r.read(0, move.Weights.Root(), move.Relation.Writes.Root(), blocks.Root())
-		for _, b := range r.reached {
-			rows.Cols, rows.Weights = append(rows.Cols, b), append(rows.Weights, r.sums[b])
-			r.sums[b] = 0
-		}
-		r.reached = r.reached[:0]
-		rows.Moves, rows.Starts = append(rows.Moves, uint32(i)), append(rows.Starts, uint32(len(rows.Cols)))
-	}
-}
-
-func (r *rowReader) read(bit int, weights, writes, blocks dd.NodeID) {
-	m := r.manager
-	for ; bit < len(r.source); bit++ {
-		level := rowLevel(bit)
-		if weights = cofactor(m, weights, level, r.source[bit]); weights == dd.ZeroNode {
-			return
-		}
-		if m.Level(writes) != level {
-			blocks = cofactor(m, blocks, level, r.source[bit])
-			continue
-		}
-		_, writes = m.Children(writes)
-		toLow, toHigh := m.Cofactors(weights, columnLevel(bit))
-		low, high := m.Cofactors(blocks, level)
-		if toHigh == dd.ZeroNode {
-			weights, blocks = toLow, low
-			continue
-		}
-		if toLow != dd.ZeroNode {
-			r.read(bit+1, toLow, writes, low)
-		}
-		weights, blocks = toHigh, high
-	}
-	m.Charge(1)
-	b := uint32(m.Terminal(blocks)) - 1
-	if r.sums[b] == 0 {
-		r.reached = append(r.reached, b)
-	}
-	r.sums[b] += m.Terminal(weights)
 }
 
 // Values returns a diagram's value in each block's representative.
@@ -160,5 +117,9 @@ func (q *Quotient) System(ctx context.Context, options Options) (*System, error)
 		explicit.Actions = append(explicit.Actions, move.Action)
 	}
 	options.KeepDeadlocks = false
-	return FromRows(ctx, lumped, explicit, options)
+	s, err := FromRows(ctx, lumped, explicit, options)
+	if err == nil {
+		s.WeightError = q.WeightError
+	}
+	return s, err
 }
