@@ -24,7 +24,7 @@ func (c *chain) lift(b []*big.Int) (x vector, err error) {
 	for attempt := 1; ; {
 		digits := make([]uint64, n)
 		for s := range digits {
-			digits[s] = f.residue(&residual[s])
+			digits[s] = f.Residue(&residual[s])
 		}
 		f.solve(digits)
 		c.work += 2 * int64(len(f.steps))
