@@ -110,14 +110,14 @@ func (a *Analysis) ofOperator(e *Expr) *facts {
 		f.inReals = f.inReals || arg.Type == Double && a.of(arg).inReals
 	}
 	bounds := func(arg int) real.Interval { return representable(e.Args[arg], a.of(e.Args[arg]).bounds) }
-	switch ok := true; {
+	switch {
 	case e.Op == OpIf:
 		f.bounds = encloseChoice(bounds(0), bounds)
 	case e.Noise != nil:
 		f.bounds = anything
 	default:
-		f.bounds, ok = ApplyInterval(e.Op, e.Type, bounds(0), bounds(len(e.Args)-1))
-		f.mayFault = f.mayFault || !ok && e.Type != Double
+		result, ok := ApplyInterval(e.Op, e.Type, bounds(0), bounds(len(e.Args)-1))
+		f.bounds, f.mayFault = result, f.mayFault || !ok && e.Type != Double
 	}
 	left, right := e.Args[max(len(e.Args)-2, 0)], e.Args[len(e.Args)-1]
 	switch x, y := a.of(left).double, a.of(right).double; {

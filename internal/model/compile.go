@@ -29,7 +29,7 @@ func NewCompiler(vars []*Var) *Compiler {
 func (c *Compiler) Compile(e *Expr) Func {
 	switch e.Op {
 	case OpConst:
-		value, fault := roundAs(e.Type, e.Value.Real)
+		value, fault := RoundAs(e.Type, e.Value.Real)
 		return func(State) (float64, Fault) { return value, fault }
 	case OpVar:
 		v := e.Var
@@ -43,8 +43,8 @@ func (c *Compiler) Compile(e *Expr) Func {
 	return f
 }
 
-// roundAs is Round, for the result of a Func.
-func roundAs(t Type, x real.Number) (float64, Fault) {
+// RoundAs is Round for the result of a Func, in which an integer may overflow.
+func RoundAs(t Type, x real.Number) (float64, Fault) {
 	f, fault := Round(x)
 	if t == Int && (fault != NoFault || math.Abs(f) > MaxInt) {
 		return 0, Overflow

@@ -40,7 +40,7 @@ func (c *Compiler) rounded(e *Expr) Func {
 		if fault != NoFault {
 			return 0, fault
 		}
-		return roundAs(t, x)
+		return RoundAs(t, x)
 	})
 }
 

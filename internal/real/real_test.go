@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -204,4 +205,17 @@ func TestSpecialValuesFollowFloatingPoint(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestGoroutinesMayShareANumber(t *testing.T) {
+	root := real.Int(2).Pow(number("1/2"))
+	x := root.Mul(root).Sub(real.Int(2)).Add(number("1e-300"))
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			assert.Equal(t, 1e-300, x.Float())
+			assert.Equal(t, 1e300, real.Int(1).Quo(x).Float())
+		})
+	}
+	all.Wait()
 }

@@ -20,11 +20,20 @@ type scalars struct {
 }
 
 type operatorKey struct {
-	op      model.Op
-	result  model.Type
-	noise   *model.Perturbation
-	onNames bool
+	op     model.Op
+	result model.Type
+	noise  *model.Perturbation
+	mode   mode
 }
+
+// mode says what the terminals of an operator's tables are.
+type mode uint8
+
+const (
+	onDoubles mode = iota
+	onNames
+	namesToDoubles // the result is rounded
+)
 
 type operator struct {
 	value, fault dd.Binary
@@ -61,24 +70,24 @@ func (s *scalars) name(x real.Number) float64 {
 	return name
 }
 
-// operator returns the operator of e, on doubles or on names. A unary one ignores its second argument.
-func (s *scalars) operator(e *model.Expr, onNames bool) *operator {
-	key := operatorKey{e.Op, e.Type, e.Noise, onNames}
+// operator returns the operator of e in a mode. A unary one ignores its second argument.
+func (s *scalars) operator(e *model.Expr, mode mode) *operator {
+	key := operatorKey{e.Op, e.Type, e.Noise, mode}
 	if o, ok := s.operators[key]; ok {
 		return o
 	}
 	s.operators[key] = s.newOperator(func(a, b float64) (float64, model.Fault) {
-		if !onNames {
+		if mode == onDoubles {
 			return model.Apply(e.Op, e.Type, a, b)
 		}
 		x, fault := e.ApplyReal(s.number(a), s.number(b))
-		if e.Type == model.Double || fault != model.NoFault {
-			return s.name(x), fault
+		switch {
+		case fault != model.NoFault:
+			return 0, fault
+		case mode == onNames:
+			return s.name(x), model.NoFault
 		}
-		if whole := x.Float(); math.Abs(whole) <= model.MaxInt {
-			return whole, model.NoFault
-		}
-		return 0, model.Overflow
+		return model.RoundAs(e.Type, x)
 	})
 	return s.operators[key]
 }

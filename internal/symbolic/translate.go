@@ -74,7 +74,7 @@ func (t *translator) table(e *model.Expr, restrict bool) outcome {
 	switch {
 	case e.Type == model.Bool:
 		result = t.predicate(e)
-	case e.Type == model.Double && !t.shapes.InDoubles(e):
+	case e.Op == model.OpIf && !t.shapes.InDoubles(e):
 		result = t.scalars.round.apply(t.names(e, restrict), outcome{t.zero, t.zero})
 	default:
 		result = t.number(e, restrict)
@@ -99,7 +99,7 @@ func (t *translator) names(e *model.Expr, restrict bool) outcome {
 	if e.Op == model.OpIf {
 		result = t.conditional(e, restrict, t.names)
 	} else {
-		result = t.operator(e, restrict, true)
+		result = t.operator(e, restrict, onNames)
 	}
 	t.tables[key] = result
 	return result
@@ -126,7 +126,7 @@ func (t *translator) predicate(e *model.Expr) outcome {
 	if e.Op == model.OpImplies {
 		return outcome{a.value.Diff(b.value).Not(), a.fault.Or(b.fault.And(a.value))}
 	}
-	return t.scalars.operator(e, false).apply(a, b)
+	return t.scalars.operator(e, onDoubles).apply(a, b)
 }
 
 // chain translates a run of & or of |, in a balanced tree: taken from the left, a long one is quadratic.
@@ -158,7 +158,7 @@ func (t *translator) comparison(e *model.Expr) outcome {
 	case b.Type == model.Int && t.isWorthSolving(b, a):
 		return t.compareWithReal(e.Op.Mirror(), b, a, t.shapes.InDoubles(e))
 	}
-	return t.operator(e, false, !t.shapes.InDoubles(e))
+	return t.operator(e, false, t.modeOf(e))
 }
 
 // isWorthSolving reports whether a constraint for each value of a bound is cheaper than a table.
@@ -178,7 +178,7 @@ func (t *translator) number(e *model.Expr, restrict bool) outcome {
 			return outcome{sum.table(), t.zero}
 		}
 	}
-	return t.operator(e, restrict, !t.shapes.InDoubles(e))
+	return t.operator(e, restrict, t.modeOf(e))
 }
 
 // sumOfVariables recognises x+y or x-y where that has far fewer values than there are pairs.
@@ -200,10 +200,18 @@ func (t *translator) conditional(e *model.Expr, restrict bool, table func(*model
 	return outcome{c.value.Ite(a.value, b.value), c.fault.Or(c.value.Ite(a.fault, b.fault))}
 }
 
-func (t *translator) operator(e *model.Expr, restrict, onNames bool) outcome {
+// modeOf returns how table applies the operator of e.
+func (t *translator) modeOf(e *model.Expr) mode {
+	if t.shapes.InDoubles(e) {
+		return onDoubles
+	}
+	return namesToDoubles
+}
+
+func (t *translator) operator(e *model.Expr, restrict bool, mode mode) outcome {
 	restrict = restrict || t.shapes.of(e).cost > maxTableCost
 	table := t.table
-	if onNames {
+	if mode != onDoubles {
 		table = t.names
 	}
 	a, b := table(e.Args[0], restrict), outcome{t.zero, t.zero}
@@ -214,7 +222,7 @@ func (t *translator) operator(e *model.Expr, restrict, onNames bool) outcome {
 			a, b = outcome{a.value.Times(met), a.fault.Or(met.Not())}, outcome{b.value.Times(met), b.fault}
 		}
 	}
-	return t.scalars.operator(e, onNames).apply(a, b)
+	return t.scalars.operator(e, mode).apply(a, b)
 }
 
 // variable tabulates a variable on its range, or only on its domain.
