@@ -12,7 +12,7 @@ import (
 // flow lists the packages in the order in which data passes through them. Each may import only
 // those of earlier stages. A package's subdirectories belong to it.
 var flow = [][]string{
-	{"pages"},
+	{"pages", "oracle"},
 	{"real", "prime", "memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
 	{"syntax", "dd", "solve", "slurm", "experiment"},
 	{"model", "quantity", "ltl", "dddemo", "bench"},
@@ -23,7 +23,7 @@ var flow = [][]string{
 	{"mtbdd"},
 	{"hybrid", "exact", "explicit", "strategy"},
 	{"check"},
-	{"report", "pinpoint", "oracle", "export"},
+	{"report", "pinpoint", "export"},
 	{"run", "regress"},
 	{"cli", "refract"},
 	{"cmd"},

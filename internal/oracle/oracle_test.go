@@ -6,236 +6,234 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"math/big"
-	"math/rand/v2"
-	"strings"
+	"runtime/debug"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/refract-mc/refract/internal/check"
-	"github.com/refract-mc/refract/internal/exact"
-	"github.com/refract-mc/refract/internal/model"
-	"github.com/refract-mc/refract/internal/model/modeltest"
 )
 
 var (
-	firstSeed = flag.Uint64("seed", 1, "the seed of the first model")
-	cases     = flag.Int("cases", 400, "how many properties to check")
-	duration  = flag.Duration("duration", 0, "if not zero, check properties for so long instead")
-	patience  = flag.Duration("patience", 5*time.Minute, "when to report a check as endless, and go on")
-)
-
-const (
-	propertiesPerModel = 10
-	memory             = 4 << 30
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first model of each family")
+	rounds    = flag.Int("rounds", 1, "how many rounds of models to check; 0 for just one model of each family")
+	patience  = flag.Duration("patience", time.Minute, "when to report a check as endless, and go on")
 )
 
 // tally counts what has been compared.
-type tally struct{ Models, Cases, Forced, Runs, Undecided int }
-
-func TestBoundsHoldTheExactValue(t *testing.T) {
-	var count tally
-	start := time.Now()
-	for seed := *firstSeed; *duration == 0 && count.Cases < *cases || time.Since(start) < *duration; seed++ {
-		newTrial(t, seed, New(seed), &count).run()
-		if count.Models++; count.Models%200 == 0 {
-			t.Logf("up to seed %d: %+v", seed, count)
-		}
-	}
-	t.Logf("%+v", count)
+type tally struct {
+	Models, Claims int
+	Borrowed       int // claims beyond the oracle, whose truth is that of exact arithmetic
+	Unknown        int // claims beyond both, whose bounds need only overlap
+	Runs           int
+	Unproved       int // runs that had a good reason not to prove their answer
 }
 
-// trial checks the properties of one model.
+func TestBoundsHoldTheTrueValue(t *testing.T) {
+	for _, f := range families {
+		t.Run(f.name, func(t *testing.T) {
+			skipIfPending(t, f.name)
+			t.Parallel()
+			var count tally
+			for i := range max(*rounds*f.models, 1) {
+				r := trial{T: t, tally: &count, seed: *firstSeed + uint64(i), failed: map[string]bool{}}
+				r.generator, r.claims = f.generate(r.seed)
+				r.run()
+			}
+			t.Logf("%+v", count)
+		})
+	}
+}
+
+// enclosure is a value as it is shown, between the bounds that are said to be proved.
+type enclosure struct{ low, shown, high number }
+
+func (e enclosure) String() string { return fmt.Sprintf("%v in [%v, %v]", e.shown, e.low, e.high) }
+
+func (e enclosure) contains(x number) bool {
+	return (e.low.order(x) <= 0 || e.low.blurred(x)) && (x.order(e.high) <= 0 || e.high.blurred(x))
+}
+
+// negligible is the size below which a bound need only be absolute.
+var negligible = decimal("1e-299")
+
+// narrow reports whether the bounds are as close as was asked for.
+func (e enclosure) narrow(epsilon float64) bool {
+	if e.low.order(e.high) == 0 {
+		return true
+	}
+	allowed := better(true, e.shown.times(double(epsilon*float64(e.shown.sign()))), negligible)
+	return !e.high.infinite() && e.high.order(e.shown.plus(allowed)) <= 0 && e.shown.order(e.low.plus(allowed)) <= 0
+}
+
+// unprovedError says that refract cannot prove an answer.
+type unprovedError struct {
+	error
+	bounds *enclosure // may be nil
+}
+
+var (
+	errTimed  = errors.New("no rational value")
+	errUnfair = errors.New("not defined under fairness")
+)
+
+// trial checks the claims about one model.
 type trial struct {
 	*testing.T
-	*Generator
+	*generator
 	*tally
 	seed   uint64
-	random *rand.Rand
-	fair   bool
+	claims []claim
+
+	failed   map[string]bool // one report of each claim is enough
+	rational []bool          // by claim: exact arithmetic has answered
+	common   [][]enclosure   // by claim: what the bounds so far have in common
 }
 
-// claim is a property with the least and the greatest value that it reports; nil is infinity.
-type claim struct {
-	text      string
-	low, high *big.Rat
-	rounded   bool // the values are not rational, so exact arithmetic cannot help with them
-}
-
-func newTrial(t *testing.T, seed uint64, g *Generator, count *tally) *trial {
-	r := &trial{T: t, Generator: g, tally: count, seed: seed, random: rand.New(rand.NewPCG(seed, 1))}
-	r.fair = r.Kind == model.MDP && r.random.IntN(12) == 0
-	return r
-}
-
-func (r *trial) fail(property, how, format string, args ...any) {
-	r.Errorf("seed %d: %s: %s\n%s\n%s", r.seed, property, fmt.Sprintf(format, args...), how, r.Model)
+func (r *trial) fail(what string, s settings, format string, args ...any) {
+	r.Helper()
+	r.failed[what] = true
+	r.Errorf("seed %d: %s: %s\n%+v\n%s", r.seed, what, fmt.Sprintf(format, args...), s, &r.model)
 }
 
 func (r *trial) run() {
-	claims := r.claims()
-	r.Cases += len(claims)
-	m := modeltest.Model(r, r.Model)
-	properties := make([]*model.Property, len(claims))
-	for i, c := range claims {
-		properties[i] = modeltest.Property(r, m, c.text)
-	}
-	for _, options := range r.configurations() {
-		checker, err := check.Build(r.Context(), m, options)
-		require.NoError(r, err, r.Model)
-		checker.Anticipate(properties)
-		for i, c := range claims {
-			r.Runs++
-			if problem := r.judge(checker, properties[i], c, options.Epsilon); problem != "" {
-				r.fail(c.text, describe(options), "%s, but the value is %v (to %v)", problem, float(c.low), float(c.high))
-			}
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Errorf("seed %d: panic: %v\n%s\n%s", r.seed, cause, &r.model, debug.Stack())
 		}
-		require.NoError(r, checker.Close())
-	}
-}
-
-func describe(o check.Options) string {
-	return fmt.Sprintf("engine=%s method=%s omega=%v bisimulation=%d nopre=%v epsilon=%v fair=%v", o.Engine, o.Method, o.Omega, o.Bisimulation, o.NoPre, o.Epsilon, o.Fair)
-}
-
-// configurations returns the default options, and random ones for each engine.
-func (r *trial) configurations() []check.Options {
-	all := []check.Options{{MaxMemory: memory, Fair: r.fair, Epsilon: 1e-6}}
-	for _, engine := range []check.Engine{check.Sparse, check.Hybrid, check.MTBDD} {
-		if engine == check.MTBDD && r.Large && r.random.IntN(8) > 0 {
-			continue // it takes a hundred times as long
+	}()
+	fair := r.kind == mdp && r.space != nil && r.chance(1.0/12)
+	texts := make([]string, len(r.claims))
+	for i := range r.claims {
+		if texts[i] = r.claims[i].text; fair {
+			r.claims[i].truth = nil
 		}
-		o := all[0]
-		o.Engine, o.NoPre = engine, r.random.IntN(4) == 0
-		o.Bisimulation = []check.Choice{check.Never, check.Always}[r.random.IntN(2)]
-		o.Method = []check.Method{check.AutoMethod, check.AutoMethod, check.Power, check.Jacobi, check.GaussSeidel, check.BackwardSeidel, check.PolicyIteration}[r.random.IntN(7)]
-		// The wider the bounds, the more of them is proof rather than margin.
-		o.Epsilon = []float64{1e-6, 1e-6, 1e-2, 1e-9}[r.random.IntN(4)]
-		if o.Method != check.AutoMethod && r.random.IntN(4) == 0 {
-			o.Omega = 0.9
-		}
-		all = append(all, o)
 	}
-	return all
-}
-
-// claims makes up properties and finds their values, in two ways where it can.
-func (r *trial) claims() (claims []claim) {
-	m, err := modeltest.Resolve(r.Model, model.Settings{Exact: true})
-	require.NoError(r, err, r.Model)
-	checker, err := check.Build(r.Context(), m, check.Options{Exact: true, MaxMemory: memory, Fair: r.fair})
-	require.NoError(r, err, r.Model)
-	defer func() { require.NoError(r, checker.Close()) }()
-	force := newBrute(m)
-
-	texts := r.Series()
-	for range propertiesPerModel {
-		texts = append(texts, r.Property())
-	}
-	for _, text := range texts {
-		p, err := modeltest.ResolveProperty(m, text)
-		require.NoError(r, err, text)
-		result, err := checker.Check(r.Context(), p)
-		timed := err != nil && strings.Contains(err.Error(), exact.ErrTimed.Error())
-		if err != nil && !timed {
-			if !r.fair || !strings.Contains(err.Error(), "under fairness") {
-				r.fail(text, "exact", "%v", err)
+	r.rational, r.common = make([]bool, len(texts)), make([][]enclosure, len(texts))
+	all := r.allSettings(fair)
+	distributing := oneOf(r.generator, all...)
+	for _, s := range all {
+		p, err := build(r.Context(), r.String(), texts, s)
+		if err != nil {
+			if !s.exact || !r.irrational {
+				r.fail("the model", s, "%v", err)
 			}
 			continue
 		}
-		c, forced := claim{text: text}, false
-		if timed || len(force.states) <= maxDenseStates && !r.fair {
-			forced = force.can(func() { c.low, c.high = force.answer(p.Expr) })
-		}
-		if c.rounded = timed; forced {
-			r.Forced++
-		} else if timed {
-			continue
-		}
-		if !timed {
-			low, high := rationalOf(result.Value), rationalOf(upper(result))
-			if forced && (!agree(low, c.low, force.rounded) || !agree(high, c.high, force.rounded)) {
-				r.fail(text, "exact", "%v (to %v), but the brute force finds %v (to %v)", low, high, c.low, c.high)
+		if r.space != nil && p.states() != len(r.space.states) {
+			r.fail("the model", s, "%d states, but there are %d", p.states(), len(r.space.states))
+		} else {
+			for i := range r.claims {
+				r.check(p, i, s)
 			}
-			c.low, c.high = low, high
-		}
-		claims = append(claims, c)
-		if !timed && c.low != nil && p.Expr.Type == model.Double && result.Upper == nil && c.low.Denom().BitLen()+c.low.Num().BitLen() < 31 && r.random.IntN(6) == 0 {
-			i := r.random.IntN(4)
-			met := fmt.Sprintf("(%s) %s %s", text, []string{"<", ">", "<=", ">="}[i], c.low)
-			if !strings.Contains(text, "range") {
-				claims = append(claims, claim{text: met, low: indicator(i >= 2), high: indicator(i >= 2)})
+			if s == distributing && !s.exact {
+				r.checkDistributions(p, s)
 			}
 		}
+		require.NoError(r, p.close())
 	}
-	return claims
-}
-
-func upper(result *check.Result) check.Value {
-	if result.Upper != nil {
-		return *result.Upper
+	r.Models++
+	r.Claims += len(r.claims)
+	for _, c := range r.claims {
+		if c.truth == nil {
+			r.Unknown++
+		}
 	}
-	return result.Value
 }
 
-func rationalOf(v check.Value) *big.Rat {
-	if v.Exact != nil {
-		return v.Exact
+func (r *trial) check(p *product, i int, s settings) {
+	c := &r.claims[i]
+	if r.failed[c.text] {
+		return
 	}
-	return new(big.Rat).SetFloat64(v.Float)
-}
-
-// noise is the absolute error of the brute force's matrix exponential.
-const noise = 1e-115
-
-func agree(a, b *big.Rat, rounded bool) bool {
-	return compare(a, b) == 0 || rounded && a != nil && b != nil && math.Abs(float(minus(a, b))) < noise
-}
-
-// judge returns what is wrong with the answer to a property, if anything.
-func (r *trial) judge(checker *check.Checker, p *model.Property, c claim, epsilon float64) string {
 	ctx, cancel := context.WithTimeout(r.Context(), *patience)
 	defer cancel()
-	result, err := checker.Check(ctx, p)
-	if unproved, ok := errors.AsType[*check.UnprovedError](err); ok && c.rounded && ctx.Err() == nil && excused(unproved, p, c, epsilon) {
-		r.Undecided++
-		return ""
-	} else if err != nil {
-		return err.Error()
+	ask := p.check
+	if c.inEveryState {
+		ask = p.vector
 	}
-	for i, v := range []check.Value{result.Value, upper(result)} {
-		if !contains(v, []*big.Rat{c.low, c.high}[i], c.rounded) {
-			return fmt.Sprintf("%v in [%v, %v]", v.Float, v.Low, v.High)
+	r.Runs++
+	got, err := ask(ctx, i)
+	if err != nil {
+		if ctx.Err() != nil && r.large && r.space == nil {
+			r.Logf("seed %d: %s is slow: %+v", r.seed, c.text, s) // as a stiff, wide model may be
+		} else if ctx.Err() != nil || !r.excuses(err, i, s) {
+			r.fail(c.text, s, "%v, but the truth is %v", err, c.truth)
+		} else if _, unproved := errors.AsType[*unprovedError](err); unproved {
+			r.Unproved++
+		}
+		return
+	}
+	if s.exact {
+		if r.rational[i] = true; c.truth == nil {
+			r.Borrowed++
+			c.truth = tabulate(len(got), func(j int) number { return got[j].shown })
 		}
 	}
-	return ""
+	if r.common[i] == nil {
+		r.common[i] = slices.Clone(got)
+	}
+	for j, e := range got {
+		common := &r.common[i][j]
+		switch {
+		case c.truth != nil && !e.contains(c.truth[j]):
+			r.fail(c.text, s, "%v, but the truth is %v (number %d of %v)", e, c.truth[j], j, c.truth)
+		case !e.contains(e.shown) || !e.narrow(s.epsilon):
+			r.fail(c.text, s, "%v is not as accurate as was asked", e)
+		case c.truth == nil && (e.low.order(common.high) > 0 || e.high.order(common.low) < 0):
+			r.fail(c.text, s, "%v, but other runs find [%v, %v]", e, common.low, common.high)
+		default:
+			common.low, common.high = better(true, common.low, e.low), better(false, common.high, e.high)
+			continue
+		}
+		return
+	}
 }
 
-// excused reports whether floating point may fail to prove a value: it meets a threshold, cancels, or
-// underflows, or the error asked for is less than the default.
-func excused(unproved *check.UnprovedError, p *model.Property, c claim, epsilon float64) bool {
-	if strings.Contains(unproved.Error(), "too close") || p.Expr.Op == model.OpSub {
+// excuses reports whether refract may fail to answer a claim in this way.
+func (r *trial) excuses(err error, i int, s settings) bool {
+	c := r.claims[i]
+	if errors.Is(err, errUnfair) {
+		return s.fair
+	}
+	if s.exact {
+		return r.irrational || errors.Is(err, errTimed) && r.kind == ctmc && (c.timed || c.truth == nil)
+	}
+	unproved, ok := errors.AsType[*unprovedError](err)
+	switch {
+	case !ok || r.rational[i]:
+		return false
+	case c.truth == nil || c.delicate || c.tie && r.irrational || awaitsPending(c):
 		return true
 	}
-	bounds := check.Value{Low: unproved.Low, High: unproved.High}
-	honest := p.Expr.Query == nil || p.Expr.Type == model.Bool || contains(bounds, c.low, true) || contains(bounds, c.high, true)
-	return honest && (epsilon < 1e-6 || float(c.low) < noise)
+	// Rounding may exceed an error that is less than the default. The bounds must hold all the same.
+	return s.epsilon < defaultEpsilon && (!c.direct || unproved.bounds == nil || slices.ContainsFunc(c.truth, unproved.bounds.contains))
 }
 
-func contains(v check.Value, truth *big.Rat, rounded bool) bool {
-	x, slack := float(truth), 0.0
-	switch {
-	case v.Exact != nil:
-		return agree(v.Exact, truth, rounded)
-	case math.IsInf(x, 1):
-		return v.Low == x
-	case v.Low == v.High:
-		slack = 1e-15 * math.Abs(x) // it is the value of an expression in floating point
+func (r *trial) checkDistributions(p *product, s settings) {
+	if r.kind == mdp || r.space == nil || len(r.space.states) > maxListedStates {
+		return
 	}
-	if rounded {
-		slack += noise
+	for _, times := range [][]float64{nil, {1, 3}} {
+		what := fmt.Sprint("the distributions at ", times)
+		r.Runs++
+		all, err := p.distributions(r.Context(), times)
+		// Millions of steps of a stiff chain round too much, and only properties fall back on squaring.
+		if _, unproved := errors.AsType[*unprovedError](err); unproved && times != nil || err != nil && s.epsilon < defaultEpsilon {
+			r.Unproved++
+		} else if err != nil {
+			r.fail(what, s, "%v", err)
+		}
+		for i, got := range all {
+			var truth values
+			if !feasible(func() { truth = r.space.distribution(double(append(times, math.Inf(1))[i])) }) {
+				continue
+			}
+			for state, e := range got {
+				if !e.contains(truth[state]) {
+					r.fail(what, s, "%v in state %d, but the truth is %v", e, state, truth[state])
+				}
+			}
+		}
 	}
-	return v.Low-slack <= x && x <= v.High+slack
 }

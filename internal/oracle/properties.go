@@ -1,113 +1,141 @@
 package oracle
 
-import (
-	"fmt"
+var relations = []string{"<", "<=", ">", ">="}
 
-	"github.com/refract-mc/refract/internal/model"
-)
-
-// Property returns a new property of the model.
-func (g *Generator) Property() string {
+// property returns a property of any shape.
+func (g *generator) property() formula {
 	switch g.random.IntN(12) {
 	case 0:
-		return fmt.Sprintf("filter(%s, %s)", oneOf(g, "count", "count", "forall", "exists"), g.threshold(1))
+		return filter{op: oneOf(g, "count", "count", "forall", "exists"), of: g.threshold(1)}
 	case 1, 2:
-		return fmt.Sprintf("filter(%s, %s)", oneOf(g, "sum", "avg", "min", "max"), g.query(1))
+		return filter{op: oneOf(g, "sum", "avg", "min", "max"), of: g.query(1)}
 	case 3:
-		return fmt.Sprintf("filter(%s, %s, \"init\" | %s)", oneOf(g, "sum", "min", "max", "range"), g.query(1), g.condition())
+		return filter{oneOf(g, "sum", "min", "max", "range"), g.query(1), combined{initially{}, "|", g.condition()}}
 	case 4:
-		return fmt.Sprintf(oneOf(g, "%s + %s", "%s - %s", "%s * %s", "max(%s, %s)", "(1 - %s) / (1 + %s)"), g.probability("=?", 0), g.probability("=?", 0))
+		p, q := g.probability(0), g.probability(0)
+		if g.chance(0.2) {
+			return combined{combined{toExpr(1), "-", p}, "/", combined{toExpr(1), "+", q}}
+		}
+		return combined{p, oneOf(g, "+", "-", "*", "max"), q}
 	}
 	return g.query(1)
 }
 
-// Series returns properties that differ only in their bound, and so may share one pass.
-func (g *Generator) Series() (properties []string) {
-	format := oneOf(g, "P%s=? [ F<=%s "+g.condition()+" ]", "P%s=? [ G<=%s "+g.condition()+" ]", "P%s=? [ F=%s ("+g.condition()+") ]",
-		"R%s=? [ C<=%s ]", "R%s=? [ I=%s ]")
-	optimum := g.optimum()
-	for range 3 {
-		properties = append(properties, fmt.Sprintf(format, optimum, g.time()))
+// series returns properties that differ only in their bound, and so may share one pass.
+func (g *generator) series() []formula {
+	o := g.asking("P", path{op: oneOf(g, "F", "F", "G"), right: g.condition()})
+	if g.chance(0.4) {
+		o.name, o.rewards, o.path = "R", g.rewards[0], path{op: oneOf(g, "C", "I")}
 	}
-	return properties
+	instant := o.path.op == "I" || o.path.op == "F" && g.chance(0.5)
+	return tabulate(3, func(int) formula {
+		o.path.bound = g.horizon(instant)
+		return o
+	})
 }
 
-func (g *Generator) optimum() string {
-	if g.Kind == model.MDP {
-		return oneOf(g, "min", "max")
+// asking returns an operator that asks for a number.
+func (g *generator) asking(name string, p path) operator {
+	o := operator{name: name, path: p}
+	if name == "R" {
+		o.rewards = g.rewards[oneOf(g, 0, 0, 1)]
 	}
-	return ""
+	if g.kind == mdp {
+		o.optimum = oneOf(g, "min", "max")
+	}
+	return o
 }
 
 // query returns an operator that asks for a number. depth says how deeply others may be nested in it.
-func (g *Generator) query(depth int) string {
+func (g *generator) query(depth int) operator {
 	if g.chance(0.55) {
-		return g.probability("=?", depth)
+		return g.probability(depth)
 	}
-	return g.reward("=?", depth)
+	return g.reward(depth)
 }
 
-func (g *Generator) threshold(depth int) string {
-	relation := oneOf(g, "<", "<=", ">", ">=")
+// untimed returns a query without bounds. Those are the ones that depend on end components.
+func (g *generator) untimed() operator {
+	if g.chance(0.3) {
+		return g.asking("R", path{op: "F", right: infix(g.observed[0], "=", g.observed[0].size-1)})
+	}
+	for {
+		if o := g.query(0); o.path.bound == (bound{}) {
+			return o
+		}
+	}
+}
+
+func (g *generator) threshold(depth int) operator {
 	if g.chance(0.7) {
-		return g.probability(relation+oneOf(g, "0", "1", "0", "1", "0.5", "0.3", "0.9", "1/3"), depth)
+		return g.probability(depth).against(oneOf(g, relations...), g.anyOf(0, 1, 0, 1, "0.5", "0.3", "0.9", infix(1, "/", 3)))
 	}
-	return g.reward(relation+oneOf(g, "0", "0", "1", "0.3", "2.5"), depth)
+	return g.reward(depth).against(oneOf(g, relations...), g.anyOf(0, 0, 1, "0.3", "2.5"))
 }
 
-func (g *Generator) probability(question string, depth int) string {
-	if g.Kind != model.MDP && g.chance(0.15) {
-		return fmt.Sprintf("S%s [ %s ]", question, g.state(depth))
+func (g *generator) probability(depth int) operator {
+	if g.kind != mdp && g.chance(0.15) {
+		return g.asking("S", path{right: g.state(depth)})
 	}
-	if question == "=?" {
-		question = g.optimum() + question
-	}
-	return fmt.Sprintf("P%s [ %s ]", question, g.path(depth))
+	return g.asking("P", g.path(depth))
 }
 
-func (g *Generator) reward(question string, depth int) string {
-	if question == "=?" {
-		question = g.optimum() + question
-	}
-	objective := oneOf(g, "F "+g.state(depth), "F "+g.state(0), "C<="+g.time(), "I="+g.time(), "C", "S")
+func (g *generator) reward(depth int) operator {
 	if g.chance(0.05) {
-		objective = fmt.Sprintf("F (%s & (F %s))", g.state(0), g.state(0))
+		return g.asking("R", path{op: "F ((%s) & (F (%s)))", left: g.state(0), right: g.state(0)})
 	}
-	return fmt.Sprintf("R{%q}%s [ %s ]", oneOf(g, "r", "r", "q"), question, objective)
+	return g.asking("R", oneOf(g, path{op: "F", right: g.state(depth)}, path{op: "F", right: g.state(0)},
+		path{op: "C", bound: g.horizon(false)}, path{op: "I", bound: g.horizon(true)}, path{op: "C"}, path{op: "S"}))
 }
 
-func (g *Generator) state(depth int) string {
+func (g *generator) state(depth int) formula {
 	if depth > 0 && g.chance(0.12) {
-		return "(" + g.threshold(depth-1) + ")"
+		return g.threshold(depth - 1)
 	}
-	return "(" + g.condition() + ")"
+	return g.condition()
 }
 
-func (g *Generator) path(depth int) string {
-	a, b := g.state(depth), g.state(depth)
-	if g.chance(0.08) {
-		return fmt.Sprintf(oneOf(g, "(G F %s) & (F %s)", "(F G %s) | (X %s)", "G (%s => (X %s))", `%s U^{rew{"q"}<=2} %s`), a, b)
+func (g *generator) path(depth int) path {
+	switch {
+	case g.chance(0.06):
+		return path{op: oneOf(g, "(G F (%s)) & (F (%s))", "(F G (%s)) | (X (%s))", "G ((%s) => (X (%s)))"), left: g.state(depth), right: g.state(depth)}
+	case g.chance(0.12):
+		return path{op: "X", right: g.state(depth), negated: g.chance(0.15)}
+	case g.chance(0.04):
+		return g.temporal(depth, bound{high: toExpr(2), rewards: g.rewards[1]})
+	case g.chance(0.5):
+		return g.temporal(depth, bound{})
 	}
-	bound := ""
-	if g.chance(0.5) {
-		from := oneOf(g, "1", "2", "5")
-		bound = oneOf(g, "<="+g.time(), "<="+g.time(), ">="+from, fmt.Sprintf("[%s,%s+%s]", from, from, g.time()), fmt.Sprintf("[%s,%s]", from, from))
+	from := oneOf(g, 1, 2, 5)
+	return g.temporal(depth, oneOf(g, g.horizon(false), g.horizon(false), bound{low: toExpr(from)},
+		bound{low: toExpr(from), high: infix(from, "+", g.time())}, bound{low: toExpr(from), high: toExpr(from)}))
+}
+
+// temporal returns a path formula that takes a bound.
+func (g *generator) temporal(depth int, b bound) path {
+	p := path{op: oneOf(g, "F", "F", "G", "U", "U", "U", oneOf(g, "W", "R")), right: g.state(depth), bound: b, negated: g.chance(0.15)}
+	if p.op != "F" && p.op != "G" {
+		p.left = g.state(depth)
 	}
-	path := oneOf(g, "X "+a, "F"+bound+" "+a, "F"+bound+" "+a, "G"+bound+" "+a,
-		a+" U"+bound+" "+b, a+" U"+bound+" "+b, a+" U"+bound+" "+b, a+oneOf(g, " W", " R")+bound+" "+b)
-	if g.chance(0.15) {
-		return "!(" + path + ")"
+	return p
+}
+
+// horizon returns an upper time bound, or an instant.
+func (g *generator) horizon(instant bool) bound {
+	b := bound{high: g.time()}
+	if instant {
+		b.low = b.high
 	}
-	return path
+	return b
 }
 
 // time returns a bound. The long ones give the methods that end early a chance to.
-func (g *Generator) time() string {
+func (g *generator) time() *expr {
 	switch {
-	case g.Kind == model.CTMC:
-		return oneOf(g, "0", "0.001", "0.1", "0.5", "1", "2.5", "8", "60")
-	case g.chance(0.15) && g.extreme == nil:
-		return fmt.Sprint(g.between(100, 400))
+	case g.kind == ctmc:
+		return g.anyOf(0, "0.001", "0.1", "0.5", 1, "2.5", 8, 60)
+	case g.chance(0.15) && g.extreme == nil && g.oddWeights == nil:
+		return toExpr(g.between(100, 400))
 	}
-	return fmt.Sprint(oneOf(g, 0, 1, 2, 3, 7, 20, 35, 50))
+	return g.anyOf(0, 1, 2, 3, 7, 20, 35, 50)
 }
