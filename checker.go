@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/refract-mc/refract/internal/check"
-	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/run"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // Checker checks properties of one model, at one setting of its constants. Close releases its memory.
 //
 // It is safe for concurrent use, but checks take turns. To check side by side, build several.
 type Checker struct {
-	size     check.Stats
+	size     space.Stats
 	observer *observer
 
 	turn    chan struct{} // holds a token while the fields below are in use
@@ -41,7 +41,7 @@ func Import(ctx context.Context, options Options, paths ...string) (*Checker, er
 		return nil, errors.New("there is no file to import")
 	}
 	return open(ctx, options, func(spec *run.Spec, o run.Observer) error {
-		var files []explicit.File
+		var files []format.File
 		for _, path := range paths {
 			if err := run.ValidateList(path); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
@@ -114,7 +114,7 @@ func (c *Checker) Check(ctx context.Context, p Property) (Result, error) {
 // Size returns the size of the model. For a timed automaton it is all zeros; see Result.Size.
 func (c *Checker) Size() Size {
 	if c == nil {
-		return newSize(check.Stats{})
+		return newSize(space.Stats{})
 	}
 	return newSize(c.size)
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/refract-mc/refract/internal/check"
-	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/run"
 	"github.com/refract-mc/refract/internal/syntax"
 )
@@ -41,18 +41,19 @@ func (d Diagnostic) String() string {
 	if d.File == "" && d.Start.Line == 0 {
 		return d.Message
 	}
-	return (&explicit.Error{File: d.File, Line: d.Start.Line, Column: d.Start.Column, Cause: d.Message}).Error()
+	return (&format.Error{File: d.File, Line: d.Start.Line, Column: d.Start.Column, Cause: d.Message}).Error()
 }
 
 // UnprovedError says that a number could not be proved to the accuracy asked for, or on which side of
-// a threshold it lies. The number is the property's value, or that of the operator on which it depends.
+// a threshold it lies. The number is the property's value, or the one that it compares with its threshold, unless Inner.
 type UnprovedError struct {
 	Low, High float64 // the bounds that are proved
 	Cause     error   // such as context.DeadlineExceeded
+	Inner     bool    // the number is one within the property
 }
 
 func (e *UnprovedError) Error() string {
-	return (&check.UnprovedError{Low: e.Low, High: e.High, Cause: e.Cause}).Error()
+	return (&check.UnprovedError{Low: e.Low, High: e.High, Cause: e.Cause, Inner: e.Inner}).Error()
 }
 
 // Unwrap returns the Cause.
@@ -97,7 +98,7 @@ func (t *translated) Unwrap() []error { return append([]error{t.error}, t.public
 func translate(err error) error {
 	var public []error
 	if unproved, ok := errors.AsType[*check.UnprovedError](err); ok {
-		public = append(public, &UnprovedError{unproved.Low, unproved.High, unproved.Cause})
+		public = append(public, &UnprovedError{unproved.Low, unproved.High, unproved.Cause, unproved.Inner})
 	}
 	if diagnostic := diagnose(err); diagnostic != nil {
 		public = append(public, diagnostic)
@@ -113,7 +114,7 @@ func translate(err error) error {
 
 // diagnose returns nil for an error that has no place.
 func diagnose(err error) *Diagnostic {
-	if e, ok := errors.AsType[*explicit.Error](err); ok {
+	if e, ok := errors.AsType[*format.Error](err); ok {
 		place := Position{e.Line, e.Column}
 		return &Diagnostic{e.File, place, place, e.Cause}
 	}

@@ -5,9 +5,10 @@ import (
 	"io"
 	"math"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/run"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -46,13 +47,14 @@ type Engine string
 
 // The engines.
 const (
-	Auto   Engine = ""       // chosen for each query
-	Sparse Engine = "sparse" // the matrix and the vectors are arrays
-	Hybrid Engine = "hybrid" // the matrix is a decision diagram, and the vectors are arrays
-	MTBDD  Engine = "mtbdd"  // both are decision diagrams
+	Auto     Engine = ""         // chosen for each query
+	Explicit Engine = "explicit" // the states are listed one by one, with no decision diagrams
+	Sparse   Engine = "sparse"   // the matrix and the vectors are arrays, extracted from decision diagrams
+	Hybrid   Engine = "hybrid"   // the matrix is a decision diagram, and the vectors are arrays
+	MTBDD    Engine = "mtbdd"    // both are decision diagrams
 )
 
-var engines = map[Engine]check.Engine{Auto: check.AutoEngine, Sparse: check.Sparse, Hybrid: check.Hybrid, MTBDD: check.MTBDD}
+var engines = map[Engine]plan.Engine{Auto: plan.AutoEngine, Sparse: plan.Sparse, Hybrid: plan.Hybrid, MTBDD: plan.MTBDD, Explicit: plan.Sparse}
 
 // spec returns a run.Spec that lacks only its model.
 func (o Options) spec() (run.Spec, error) {
@@ -68,9 +70,13 @@ func (o Options) spec() (run.Spec, error) {
 	case o.MaxMemory < 0:
 		return run.Spec{}, fmt.Errorf("Options.MaxMemory: %d is not a number of bytes", o.MaxMemory)
 	}
+	road := plan.EitherRoad
+	if o.Engine == Explicit {
+		road = plan.ExplicitRoad
+	}
 	return run.Spec{
 		Properties: new(syntax.PropertyFile), Kind: kind,
 		Constants: axes(o.Constants.spelled()), ConstantsOrigin: "Options.Constants",
-		Options: check.Options{Epsilon: o.Epsilon, Absolute: o.Absolute, Exact: o.Exact, Fair: o.Fair, Engine: engine, MaxMemory: o.MaxMemory},
+		Options: space.Options{Epsilon: o.Epsilon, Absolute: o.Absolute, Exact: o.Exact, Fair: o.Fair, Road: road, Settings: plan.Settings{Engine: engine}, MaxMemory: o.MaxMemory},
 	}, nil
 }

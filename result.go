@@ -7,6 +7,7 @@ import (
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/report"
 	"github.com/refract-mc/refract/internal/run"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // Result is the answer to a property. It is the caller's, and outlives its Checker.
@@ -50,7 +51,7 @@ type Size struct {
 	Choices                      *big.Int // one for each state of a Markov chain
 }
 
-func newSize(s check.Stats) Size {
+func newSize(s space.Stats) Size {
 	own := func(n *big.Int) *big.Int { return new(big.Int).Set(cmp.Or(n, new(big.Int))) }
 	return Size{own(s.States), own(s.Initial), own(s.Transitions), own(cmp.Or(s.Choices, s.States))}
 }
@@ -66,7 +67,7 @@ func newResult(a *run.Answer, exact bool) Result {
 // newValue takes the type and the bounds from a record, so that they are those of the JSON output.
 func newValue(v check.Value, exact bool) Value {
 	var r report.Record
-	r.SetResult(&check.Result{Value: v}, check.Options{Exact: exact}, true)
+	r.SetResult(&check.Result{Value: v}, space.Options{Exact: exact}, true)
 	switch {
 	case r.Type == "bool":
 		return Bool(r.Value == true)

@@ -13,7 +13,7 @@ func (e *Engine) Average(run *solve.Run, job solve.Averages[Bits, []float64]) (s
 	e.dropIndex()
 	b := newBuilder(e, job.Aim, job.Inner, &job.Rewards)
 	b.timed, b.keepLoops = true, job.Aim != graph.Chain
-	var components = slices.Values([][]uint32{e.Owners(job.Inner).list()})
+	var components = slices.Values([][]uint32{e.Owners(job.Inner).List()})
 	if !job.Connected {
 		components = e.Components(job.Inner).All()
 	}

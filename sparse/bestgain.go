@@ -104,7 +104,7 @@ func (p *gainPolicies) switchRows(h, rewards []float64, margin func(state uint32
 	gains := p.Like(rewards)
 	defer p.Free(gains)
 	p.Residual(gains, h, rewards, 0)
-	return filter(FullBits(p.States()), func(state uint32) bool {
+	return Filter(FullBits(p.States()), func(state uint32) bool {
 		chosen := &p.policy.rows[state]
 		best := p.bestRow(state, gains)
 		if math.Abs(gains[best]-gains[*chosen]) > margin(state, gains[*chosen]) {

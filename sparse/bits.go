@@ -64,8 +64,8 @@ func (b Bits) within(lo, hi int) iter.Seq[uint32] {
 	}
 }
 
-// list returns the elements in ascending order.
-func (b Bits) list() []uint32 { return slices.AppendSeq(make([]uint32, 0, b.Count()), b.All()) }
+// List returns the elements in ascending order.
+func (b Bits) List() []uint32 { return slices.AppendSeq(make([]uint32, 0, b.Count()), b.All()) }
 
 func (b Bits) merge(other Bits, op func(x, y uint64) uint64) Bits {
 	result := make(Bits, len(b))
@@ -75,16 +75,16 @@ func (b Bits) merge(other Bits, op func(x, y uint64) uint64) Bits {
 	return result
 }
 
-// first returns the least element, or 0 if there is none.
-func (b Bits) first() uint32 {
+// First returns the least element, or 0 if there is none.
+func (b Bits) First() uint32 {
 	for i := range b.All() {
 		return i
 	}
 	return 0
 }
 
-// filter returns the elements that pass a test, which runs on all cores.
-func filter(set Bits, keep func(uint32) bool) Bits {
+// Filter returns the elements that pass a test, which runs on all cores.
+func Filter(set Bits, keep func(uint32) bool) Bits {
 	kept := make(Bits, len(set))
 	kernel.For(len(set), wordGrain, func(lo, hi int) {
 		for i := range set.within(lo, hi) {

@@ -24,23 +24,8 @@ type cone struct {
 // cone runs an evolution whose focus is one active state.
 func (e *Engine) cone(run *solve.Run, job evolution) (solve.Accuracy, error) {
 	c := &cone{remaining: job.Time}
-	members := append(make([]uint32, 0, job.Active.Count()), job.Focus.first())
-	unseen := e.Diff(job.Active, job.Focus)
-	for start := 0; start < len(members); {
-		end := len(members)
-		for i, s := range members[start:end] {
-			if i%warmBatch == 0 {
-				warm(e.Matrix, members[start+i:], job.X)
-			}
-			for _, t := range e.Cols[e.firstEntry(s):e.firstEntry(s+1)] {
-				if unseen.Has(t) {
-					unseen.Remove(t)
-					members = append(members, t)
-				}
-			}
-		}
-		c.ends, start = append(c.ends, uint32(end)), end
-	}
+	members, ends := e.Layers(job.Focus, nil, job.Active, nil)
+	c.ends = ends[1:]
 
 	b := newBuilder(e, job.Aim, e.Choices(job.Active), job.Rewards)
 	b.known, b.keepLoops = job.X, true

@@ -33,7 +33,7 @@ type Distribution struct {
 // NewDistribution starts a chain in a distribution.
 func (e *Engine) NewDistribution(initial []float64) *Distribution {
 	n := e.States()
-	all := e.Universe().list()
+	all := e.Universe().List()
 	transpose := e.transposed(all, all, !e.continuous)
 	d := &Distribution{engine: e, x: slices.Clone(initial), previous: pages.Make[float64](n), own: pages.Make[float64](n)}
 	d.into, d.noise = product{Matrix: &transpose, scales: pages.Make[float64](n)}, e.rounding()+transpose.rounding()

@@ -40,7 +40,7 @@ func (*Engine) Fill(x []float64, where Bits, value float64) {
 
 // Positive returns the set of the indices of the positive entries.
 func Positive(x []float64) Bits {
-	return filter(FullBits(len(x)), func(i uint32) bool { return x[i] > 0 })
+	return Filter(FullBits(len(x)), func(i uint32) bool { return x[i] > 0 })
 }
 
 // duration returns the time that passes, in proportion to a row's weights, whose sum is total.

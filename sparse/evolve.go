@@ -73,7 +73,7 @@ func (e *Engine) squaringPays(job evolution, steps float64) bool {
 // square solves a small chain by repeated squaring. The states that do not move
 // become two: one with their greatest value, and one with 0.
 func (e *Engine) square(run *solve.Run, job evolution, rate float64) (solve.Accuracy, error) {
-	members := job.Active.list()
+	members := job.Active.List()
 	n := len(members)
 	local := make(map[uint32]int, n)
 	chain, x, rewards := solve.NewDense(n+2), make([]float64, n+2), make([]float64, n+2)
@@ -122,7 +122,7 @@ func (e *Engine) square(run *solve.Run, job evolution, rate float64) (solve.Accu
 		if err != nil {
 			return accuracy, err
 		}
-		job.Series.Values[i], worst = values[local[job.Focus.first()]], worst.Or(accuracy)
+		job.Series.Values[i], worst = values[local[job.Focus.First()]], worst.Or(accuracy)
 	}
 	return worst, nil
 }

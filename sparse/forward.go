@@ -55,7 +55,7 @@ func (e *Engine) forward(run *solve.Run, job evolution, fastest float64) (accura
 	cells := (n>>cellShift + 8) &^ 7
 	f.mass, f.next = pages.Make[float64](cells<<cellShift), pages.Make[float64](cells<<cellShift)
 	f.occupied, f.occupying = make([]byte, cells), make([]byte, cells)
-	f.needed = e.leaving(job.Focus.first())
+	f.needed = e.leaving(job.Focus.First())
 	budget := min(fastest*job.Time+fewSteps, forwardSteps) * float64(len(e.Cols)) / widestFront
 	top := slices.Max(f.values)
 
@@ -81,7 +81,7 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 	clear(series.Values)
 	clear(f.mass)
 	clear(f.occupied)
-	start := f.job.Focus.first()
+	start := f.job.Focus.First()
 	f.mass[start], f.occupied[start>>cellShift], f.absorbed, f.dropped = 1, 1, 0, 0
 	f.pool, f.nextPool = nil, 2*fewSteps
 	began := f.work

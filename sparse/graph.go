@@ -73,7 +73,7 @@ func (g *Graph) Owners(of Bits) Bits {
 
 // Staying implements graph.Algebra.
 func (g *Graph) Staying(of, in Bits) Bits {
-	return filter(of, func(r uint32) bool { return g.leadsInto(r, in) })
+	return Filter(of, func(r uint32) bool { return g.leadsInto(r, in) })
 }
 
 func (g *Graph) leadsInto(row uint32, set Bits) bool {
@@ -88,6 +88,48 @@ func (g *Graph) leadsInto(row uint32, set Bits) bool {
 // Backward implements graph.Algebra.
 func (g *Graph) Backward(to, by Bits) Bits {
 	return g.Search(to, by, func(_, _ uint32) bool { return true })
+}
+
+// Forward returns some states and all that they reach by entering only states within a set.
+func (g *Graph) Forward(from, within Bits) Bits {
+	unseen := g.Diff(within, from)
+	g.layers(from, nil, unseen, nil)
+	return g.Or(from, g.Diff(within, unseen))
+}
+
+// Layers lists, breadth first, what some states reach by leaving only states of one set and entering only those of
+// another. Those at the distance d lie between ends[d] and ends[d+1]. The first layer that meets goal is the last.
+// A nil leaving stands for all states, and a nil goal for none.
+func (g *Graph) Layers(from, leaving, entering, goal Bits) (states, ends []uint32) {
+	return g.layers(from, leaving, g.Diff(entering, from), goal)
+}
+
+func (g *Graph) layers(from, leaving, unseen, goal Bits) (states, ends []uint32) {
+	states = slices.AppendSeq(pages.Make[uint32](from.Count() + unseen.Count())[:0], from.All())
+	for start := 0; ; {
+		end := len(states)
+		ends = append(ends, uint32(start))
+		if layer := states[start:]; start == end && start > 0 {
+			return states, ends
+		} else if len(layer) == 0 || goal != nil && slices.ContainsFunc(layer, goal.Has) {
+			return states, append(ends, uint32(end))
+		}
+		for i, s := range states[start:end] {
+			if i%warmBatch == warmBatch-1 {
+				warm(g.Matrix, states[start+i:], g.Rows)
+			}
+			if leaving != nil && !leaving.Has(s) {
+				continue
+			}
+			for _, t := range g.Cols[g.firstEntry(s):g.firstEntry(s+1)] {
+				if unseen.Has(t) {
+					unseen.Remove(t)
+					states = append(states, t)
+				}
+			}
+		}
+		start = end
+	}
 }
 
 // Attract implements graph.Algebra.

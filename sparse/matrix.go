@@ -1,8 +1,6 @@
 package sparse
 
 import (
-	"math"
-
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -57,20 +55,9 @@ func (m *Matrix) MergeChoices() {
 
 // Compress gives a matrix without Codes a dictionary of weights, if they are few enough.
 func (m *Matrix) Compress() {
-	codes, known := make([]uint16, len(m.Weights)), map[float64]uint16{}
-	var dictionary []float64
-	for entry, weight := range m.Weights {
-		code, ok := known[weight]
-		if !ok {
-			if len(dictionary) > math.MaxUint16 {
-				return
-			}
-			code, dictionary = uint16(len(dictionary)), append(dictionary, weight)
-			known[weight] = code
-		}
-		codes[entry] = code
-	}
-	m.Codes, m.Weights = codes, dictionary
+	var e Encoder
+	e.Append(m.Weights)
+	e.Finish(m)
 }
 
 // total returns the sum of a row's weights.

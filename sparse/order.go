@@ -56,7 +56,7 @@ func (b *builder) arrange(members []uint32, relays []relay, searched bool) {
 		for _, s := range members {
 			set.Add(s)
 		}
-		copy(members, set.list())
+		copy(members, set.List())
 	}
 	if staleDown < staleUp {
 		slices.Reverse(members)

@@ -25,7 +25,7 @@ type span struct{ lo, hi uint32 }
 
 // newStepper returns the stepper of a job, whose fastest state is left at the given rate.
 func (e *Engine) newStepper(job evolution, fastest float64) *stepper {
-	s := &stepper{first: job.Focus.first(), rounding: e.rounding()}
+	s := &stepper{first: job.Focus.First(), rounding: e.rounding()}
 	s.product = product{Matrix: e.Matrix, aim: job.Aim, scales: pages.Make[float64](len(e.Rows) - 1)}
 	for state := range job.Active.All() {
 		if last := len(s.spans) - 1; last >= 0 && s.spans[last].hi == state && state%stateGrain != 0 {
@@ -43,7 +43,7 @@ func (e *Engine) newStepper(job evolution, fastest float64) *stepper {
 	}
 
 	// A self-loop means nothing in continuous time, but would raise the rate.
-	if !e.IsEmpty(filter(job.Active, func(r uint32) bool { return slices.Contains(e.Successors(r), r) })) {
+	if !e.IsEmpty(Filter(job.Active, func(r uint32) bool { return slices.Contains(e.Successors(r), r) })) {
 		loopless := e.withoutEntries(func(row, entry uint32) bool { return e.Cols[entry] == row })
 		s.Matrix = &loopless
 	}

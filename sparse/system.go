@@ -109,7 +109,7 @@ func (s *system) partition() {
 		}
 		ranks[i+1] = ranks[i] + uint32(bits.OnesCount64(shared[i]))
 	}
-	s.ghosts = shared.list()
+	s.ghosts = shared.List()
 	kernel.Tasks(count, func(_, block int) {
 		foreign(block, func(col *uint32) {
 			*col = uint32(n) + ranks[*col/64] + uint32(bits.OnesCount64(shared[*col/64]&(1<<(*col%64)-1)))

@@ -12,18 +12,20 @@ import (
 // flow lists the packages in the order in which data passes through them. Each may import only
 // those of earlier stages. A package's subdirectories belong to it.
 var flow = [][]string{
-	{"pages", "oracle"},
+	{"pages", "plan", "oracle"},
 	{"real", "prime", "memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
 	{"syntax", "dd", "solve", "slurm", "experiment"},
-	{"model", "quantity", "ltl", "dddemo", "bench"},
-	{"explore", "pta"},
-	{"symbolic", "sim", "audit"},
-	{"sparse"},
-	{"offset", "lump"},
+	{"model", "quantity", "ltl", "sparse", "dddemo", "bench"},
+	{"explore", "pta", "lump", "strategy"},
+	{"explicit", "exact", "sim", "audit"},
+	{"symbolic", "format"},
+	{"offset"},
 	{"mtbdd"},
-	{"hybrid", "exact", "explicit", "strategy"},
+	{"hybrid"},
+	{"space"},
 	{"check"},
-	{"report", "pinpoint", "export"},
+	{"build", "report"},
+	{"pinpoint"},
 	{"run", "regress"},
 	{"cli", "refract"},
 	{"cmd"},
@@ -54,6 +56,21 @@ func TestImportsFollowTheFlowOfData(t *testing.T) {
 			if strings.HasPrefix(imported, module) && name(imported) != name(paths[0]) {
 				require.Less(t, stage(imported), stage(paths[0]), "%s imports %s", paths[0], imported)
 			}
+		}
+	}
+}
+
+// The logics know neither road, and arrays know no diagrams.
+func TestDiagramsStayOnTheirRoad(t *testing.T) {
+	const module = "github.com/refract-mc/refract/"
+	for pkg, field := range map[string]string{
+		"internal/check": "Imports", "internal/space/explicitspace": "Imports",
+		"sparse": "Deps", "internal/explore": "Deps", "internal/explicit": "Deps", "internal/exact": "Deps", "internal/format": "Deps",
+	} {
+		listing, err := exec.Command("go", "list", "-f", `{{join .`+field+` " "}}`, module+pkg).Output()
+		require.NoError(t, err)
+		for _, diagrams := range []string{"dd", "mtbdd", "hybrid", "internal/symbolic", "internal/offset", "internal/space/symbolicspace"} {
+			require.NotContains(t, strings.Fields(string(listing)), module+diagrams, pkg)
 		}
 	}
 }

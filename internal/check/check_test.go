@@ -9,9 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/refract-mc/refract/dd/ddtest"
+	"github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model/modeltest"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 const (
@@ -27,14 +30,22 @@ const (
 	walk = `dtmc module m x:[0..400] init 200; [] x>0 & x<400 -> 0.5:(x'=x-1) + 0.5:(x'=x+1); [] x=0 | x=400 -> true; endmodule`
 )
 
-func result(t *testing.T, options check.Options, text, property string) (*check.Result, error) {
+func result(t *testing.T, options space.Options, text, property string) (*check.Result, error) {
 	t.Helper()
 	options.DD = ddtest.Options()
 	m := modeltest.Model(t, text)
-	c, err := check.Build(context.Background(), m, options)
+	c, err := build.Model(context.Background(), m, options)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, c.Close()) }()
 	return c.Check(context.Background(), modeltest.Property(t, m, property))
+}
+
+// roads has the options for each way to a result in floating point.
+var roads = map[string]space.Options{
+	"explicit": {Road: plan.ExplicitRoad},
+	"sparse":   {Settings: plan.Settings{Engine: plan.Sparse}},
+	"hybrid":   {Settings: plan.Settings{Engine: plan.Hybrid}},
+	"mtbdd":    {Settings: plan.Settings{Engine: plan.MTBDD}},
 }
 
 func TestClosedForms(t *testing.T) {
@@ -67,9 +78,11 @@ func TestClosedForms(t *testing.T) {
 		{rooms, `R{"rent"}max=? [ S ]`, 2.5},
 		{rooms, `R{"rent"}min=? [ S ]`, 1.25},
 	}
-	for _, engine := range []check.Engine{check.Sparse, check.Hybrid, check.MTBDD} {
-		for _, options := range []check.Options{{Engine: engine}, {Engine: engine, NoPre: true, Bisimulation: check.Always}} {
-			t.Run(fmt.Sprint(engine, options.NoPre), func(t *testing.T) {
+	for name, plain := range roads {
+		reduced := plain
+		reduced.Bisimulation, reduced.NoPre = plan.Always, plain.Road != plan.ExplicitRoad
+		for _, options := range []space.Options{plain, reduced} {
+			t.Run(fmt.Sprint(name, options.Bisimulation), func(t *testing.T) {
 				for _, c := range cases {
 					r, err := result(t, options, c.model, c.property)
 					require.NoError(t, err, c.property)
@@ -83,7 +96,7 @@ func TestClosedForms(t *testing.T) {
 }
 
 func TestTooFewIterationsGiveBoundsAndNoResult(t *testing.T) {
-	_, err := result(t, check.Options{MaxIters: 5}, walk, `filter(state, P=? [ F x=0 ], x=1)`)
+	_, err := result(t, space.Options{MaxIters: 5}, walk, `filter(state, P=? [ F x=0 ], x=1)`)
 	var unproved *check.UnprovedError
 	require.ErrorAs(t, err, &unproved)
 	require.ErrorAs(t, err, new(*solve.LimitError))
@@ -96,14 +109,14 @@ func TestLittleMemoryChoosesALeanerEngine(t *testing.T) {
 	for i := 2; i <= 14; i++ {
 		text += fmt.Sprintf(" module m%[1]d = m1 [x1=x%[1]d] endmodule", i)
 	}
-	r, err := result(t, check.Options{MaxMemory: 1 << 20, Bisimulation: check.Never}, text, `P=? [ F<=2 x1 ]`)
+	r, err := result(t, space.Options{MaxMemory: 1 << 20, Settings: plan.Settings{Bisimulation: plan.Never}}, text, `P=? [ F<=2 x1 ]`)
 	require.NoError(t, err)
 	require.NotEqual(t, "sparse", r.Engine)
 	require.InEpsilon(t, 0.75, r.Value.Float, 1e-6)
 }
 
 func TestAnIntervalNarrowerThanItsRoundingIsNotProved(t *testing.T) {
-	_, err := result(t, check.Options{}, repair, `P=? [ up U[1,1.000000000001] !up ]`)
+	_, err := result(t, space.Options{}, repair, `P=? [ up U[1,1.000000000001] !up ]`)
 	require.ErrorAs(t, err, new(*check.UnprovedError))
 }
 
@@ -113,7 +126,7 @@ func TestArithmeticOnExactResultsCountsItsRounding(t *testing.T) {
 		`P=? [ F s>0 ] * 0.1 + 0.2 = 0.3`:           1,
 		`filter(sum, s=0 ? 0.1 : s=1 ? 0.2 : -0.3)`: 0,
 	} {
-		r, err := result(t, check.Options{}, retry, property)
+		r, err := result(t, space.Options{}, retry, property)
 		require.NoError(t, err, property)
 		require.InDelta(t, want, r.Value.Float, want*1e-6, property)
 	}

@@ -1,136 +1,119 @@
 package check
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
-	"math/big"
-	"slices"
 
-	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/exact"
+	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/quantity"
+	"github.com/refract-mc/refract/internal/real"
+	"github.com/refract-mc/refract/internal/space"
+	"github.com/refract-mc/refract/internal/space/explicitspace"
 	"github.com/refract-mc/refract/internal/syntax"
-	"github.com/refract-mc/refract/mtbdd"
+	"github.com/refract-mc/refract/sparse"
 )
 
-// What exact arithmetic may cost where it has not been asked for. Each is some tens of seconds at most.
-const (
-	twinBytes = 2 << 30
-	twinWork  = 20e9
-)
-
-// exactModel is what a Checker needs beside its diagrams to compute with rationals.
-type exactModel struct {
-	*exact.Space
-	limits exact.Limits
+// timed reports whether an operator has a bound on continuous time, so that its value is seldom rational.
+func (c *common) timed(operator *model.Expr) bool {
+	path := operator.Args[0]
+	for path.Op == model.OpNot {
+		path = path.Args[0]
+	}
+	b := path.Bound
+	return c.source.Model.Kind == model.CTMC && b != nil && b.Rewards == nil && b.High > 0 && (b.Low > 0 || !math.IsInf(b.High, 1))
 }
 
-func buildExact(ctx context.Context, m *model.Model, options Options, limits exact.Limits) (*Checker, error) {
-	space, err := exact.Build(ctx, m, options.Symbolic(), limits)
+func errTimed(operator *model.Expr) error { return syntax.Errorf(operator.Pos, "%v", exact.ErrTimed) }
+
+// measureExactly returns the values of an operator from a space of its own, which has
+// fractions for weights and only the states that those values depend on.
+func (ev *evaluation[S, N]) measureExactly(e *model.Expr, where S) (n N, err error) {
+	part, err := ev.partFor(e, where)
 	if err != nil {
-		return nil, err
+		return n, err
 	}
-	return newExact(ctx, space, options, limits)
-}
-
-func newExact(ctx context.Context, space *exact.Space, options Options, limits exact.Limits) (*Checker, error) {
-	// What is left to the other engines is graph analysis.
-	options.Engine, options.Bisimulation = AutoEngine, Never
-	c, err := New(ctx, space.System, options)
+	x, err := ev.source.Exactly(ev.ctx, part)
 	if err != nil {
-		return nil, err
+		return n, err
 	}
-	c.exact = &exactModel{space, limits}
-	return c, nil
+	twin := newEvaluation[sparse.Bits, explicitspace.Function](ev.common, ev.progress, x)
+	mirror := func(set S) sparse.Bits {
+		return x.Support(x.Tabulate(x.All(), func(state model.State) float64 { return truth(ev.Has(set, state)).Float }))
+	}
+	// The state formulas within it are known already, or are better evaluated here.
+	for pending := e.Args; len(pending) > 0; pending = pending[1:] {
+		if formula := pending[0]; formula.Type == model.Path {
+			pending = append(pending[:len(pending):len(pending)], formula.Args...)
+		} else if !formula.Plain {
+			set, err := ev.holds(formula, ev.All())
+			if err != nil {
+				return n, err
+			}
+			twin.known[formula] = truths[sparse.Bits]{x.All(), mirror(set)}
+		}
+	}
+	var values explicitspace.Function
+	if abort := x.Try(ev.ctx, 0, func() { values, err = twin.pose(e, mirror(where), false) }); abort != nil || err != nil {
+		return n, cmp.Or(abort, err)
+	}
+	return ev.Tabulate(where, func(state model.State) float64 { return x.At(values, state) }), nil
 }
 
-// exactTwin returns a Checker and a property with rational semantics, or the reason why there are none.
-// The twin serves later properties too, and is closed with c.
-func (c *Checker) exactTwin(ctx context.Context, p *model.Property) (*Checker, *model.Property, error) {
-	if p.Exact == nil || c.sys.Model.File == nil && c.sys.Model.Events == nil && c.listing.imported == nil {
-		return nil, nil, errors.New("the model has no exact form")
+// partFor returns a part of the model that holds all that an operator's values in some states depend on.
+func (ev *evaluation[S, N]) partFor(e *model.Expr, where S) (part explicit.Part, err error) {
+	count := space.Approximate(ev.Count(where))
+	if size := (plan.Size{States: count, Rows: count, Entries: count}); size.ExploredBytes(1, 0)*plan.FractionBytes > plan.UnaskedExactBytes {
+		return part, fmt.Errorf("%w for %.0f states", exact.ErrTooCostly, count)
 	}
-	limits := exact.Limits{Bytes: min(twinBytes, c.options.MaxMemory/2), Work: twinWork}
-	if !limits.Fits(approximate(c.stats.States), float64(len(c.sys.Model.Vars)), approximate(c.stats.Transitions)) {
-		return nil, nil, fmt.Errorf("%w for a model of %s states", exact.ErrTooCostly, c.stats.States)
+	part.From = ev.List(where)
+	r, simple, err := ev.request(e, where, false)
+	if err != nil || !simple {
+		return part, err
 	}
-	m, p, err := p.Exact()
-	if err != nil || c.twin != nil {
-		return c.twin, p, err
+	if r.Kind == quantity.Until && !r.Instant || r.Kind == quantity.Reach {
+		moving := r.Safe
+		if r.Low == 0 {
+			moving = ev.Diff(moving, r.Goal)
+		}
+		part.Stop = func(state model.State) bool { return !ev.Has(moving, state) }
 	}
-	defer c.options.Log.Phase("exact exploration")()
-	options := c.options
-	options.Exact, options.Log, options.DD = true, silent{}, dd.Options{}
-	if c.twin, err = c.buildTwin(ctx, m, options, limits); err == nil {
-		c.twin.options.Log = c.options.Log
+	if !r.Continuous && r.High < math.MaxInt32 {
+		part.Depth = max(int(r.High), 1)
 	}
-	return c.twin, p, err
+	return part, nil
 }
 
-// rewards evaluates a reward structure.
-func (c *Checker) rewards(structure *model.Rewards) (state dd.DD, perMove []dd.DD, err error) {
-	if c.listing.imported != nil && slices.Contains(c.sys.Model.Rewards, structure) {
-		state, perMove = c.importedRewards(structure)
-		return state, perMove, nil
+// compareWithLimit settles, where it can, the doubtful verdicts on a threshold for an operator with an upper time bound.
+// Its value lies strictly to one side of that without the bound, since some paths take longer, and that one is rational.
+func (ev *evaluation[S, N]) compareWithLimit(e *model.Expr, verdicts N, where S) (N, error) {
+	doubtful := ev.having(verdicts, where, func(v Value) bool { return v.doubt != nil })
+	path := e.Args[0]
+	limitless := model.NewExpr(model.OpTotal, model.Path, path.Pos)
+	safe, goal, bound, falls, isUntil := path.AsUntil()
+	if isUntil {
+		if limitless = model.NewExpr(model.OpUntil, model.Path, path.Pos, safe, goal); falls {
+			limitless = model.NewExpr(model.OpNot, model.Path, path.Pos, limitless)
+		}
 	}
-	if c.exact != nil {
-		return c.exact.Rewards(structure)
+	if ev.IsEmpty(doubtful) || isUntil && math.IsInf(bound.High, 1) || !isUntil && path.Op != model.OpCumulative {
+		return verdicts, nil
 	}
-	return c.sys.Rewards(structure)
-}
-
-// evaluate is evaluation.evaluate for a plain expression.
-func (x *exactModel) evaluate(ev *evaluation, e *model.Expr, where dd.DD) (dd.DD, error) {
-	switch {
-	case e.Op == model.OpConst && e.Type == model.Bool:
-		return where.Times(ev.sys.Manager.Constant(e.Value.Float)), nil
-	case e.Type == model.Bool:
-		return x.Holds(e, where)
-	case e.Op == model.OpConst && e.Value.Exact != nil:
-		return ev.table.constant(rational(e.Value.Exact), where), nil
-	case e.Op == model.OpConst && (math.IsInf(e.Value.Float, 0) || math.IsNaN(e.Value.Float)):
-		return ev.table.constant(point(e.Value.Float), where), nil
-	}
-	return x.Eval(e, where, ev.table.rational)
-}
-
-func (t *table) rational(r *big.Rat) float64 { return t.id(rational(r)) }
-
-// exactBridge is the bridge to the exact engine. Its diagrams hold numbers of a table.
-type exactBridge struct {
-	*exact.Engine
-	table *table
-}
-
-func (b exactBridge) Diagram(x []*exact.Number, where dd.DD) dd.DD {
-	return b.Tabulate(x, where, b.table.rational)
-}
-
-// measure is evaluation.measure for a request that is not qualitative.
-func (x *exactModel) measure(ev *evaluation, r *request) (dd.DD, error) {
-	if !r.final.IsNil() && r.High == 0 {
-		return ev.table.from(r.final, r.focus, func(name float64) Value { return rational(x.Rational(name)) }), nil
-	}
-	t := &task{request: *r, active: quantity.Movers(mtbdd.NewAlgebra(r.sys, r.sys.Reach), &r.Query)}
-	if err := ev.slice(t); err != nil {
-		return r.focus, err
-	}
-	engine, err := x.Extract(ev.ctx, t.sys, t.states, t.active, x.limits)
+	limits, err := ev.measureExactly(e.WithArgs(limitless), doubtful)
 	if err != nil {
-		return r.focus, err
+		return verdicts, err
 	}
-	ev.announce("exact", float64(engine.States()), "rational arithmetic")
-	o, err := runOn(ev, exactBridge{engine, ev.table}, t, ev.newRun())
-	if errors.Is(err, exact.ErrTimed) {
-		return r.focus, syntax.Errorf(r.source.Pos, "%v", err)
-	} else if err != nil {
-		return r.focus, err
+	beyond, above := model.OpLe, e.Query.Relation == model.OpGe || e.Query.Relation == model.OpGt
+	if falls {
+		beyond = model.OpGe
 	}
-	c := o.classes
-	return o.values.Plus(ev.table.constant(point(0), r.focus.Diff(c.Unknown).Diff(c.One).Diff(c.Infinite))).
-		Plus(ev.table.constant(point(1), c.One)).
-		Plus(ev.table.constant(point(math.Inf(1)), c.Infinite)), nil
+	threshold := exactly(e.Query.Threshold.Real, real.MaxBits)
+	settled := ev.having(limits, doubtful, func(limit Value) bool {
+		verdict, _ := compute(beyond, model.Bool, limit, threshold) // a comparison has no fault
+		return verdict.Low == 1
+	})
+	return ev.Join(ev.restrict(verdicts, ev.Diff(where, settled)), ev.constant(truth(above == falls), settled)), nil
 }

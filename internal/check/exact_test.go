@@ -7,17 +7,20 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/exact"
+	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/model/modeltest"
+	"github.com/refract-mc/refract/internal/space"
 )
 
-func checkOnce(t *testing.T, text, property string, options check.Options) (check.Value, error) {
+func checkOnce(t *testing.T, text, property string, options space.Options) (check.Value, error) {
 	t.Helper()
 	m, err := modeltest.Resolve(text, model.Settings{Exact: options.Exact})
 	require.NoError(t, err)
-	c, err := check.Build(t.Context(), m, options)
+	c, err := build.Model(t.Context(), m, options)
 	if err != nil {
 		return check.Value{}, err
 	}
@@ -67,7 +70,7 @@ func TestExactValuesHaveTheirClosedForms(t *testing.T) {
 		{"ctmc module m x : [0..3]; [] x=0 -> pow(2.0,62)-58 : (x'=1) + 1 : (x'=2); [] x=1 -> pow(2.0,62)-58 : (x'=0) + 1 : (x'=3); endmodule",
 			"P=? [ F x=2 ]", "4611686018427387847/9223372036854775693"},
 	} {
-		v, err := checkOnce(t, c.model, c.property, check.Options{Exact: true})
+		v, err := checkOnce(t, c.model, c.property, space.Options{Exact: true})
 		require.NoError(t, err, c.property)
 		require.Equal(t, c.want, v.Exact.RatString(), c.property)
 	}
@@ -85,20 +88,20 @@ func TestThresholdsThatAreMetExactly(t *testing.T) {
 		{sum, "R>0.3 [ I=0 ]", 0},
 		{sum, "P>0.99999999999999999999 [ F x=1 ]", 1},
 	} {
-		v, err := checkOnce(t, c.model, c.property, check.Options{})
+		v, err := checkOnce(t, c.model, c.property, space.Options{})
 		require.NoError(t, err, c.property)
 		require.Equal(t, c.want, v.Float, c.property)
 	}
 }
 
 func TestUnderflowIsNotMagnified(t *testing.T) {
-	for _, engine := range []check.Engine{check.Sparse, check.Hybrid, check.MTBDD} {
+	for _, options := range roads {
 		for _, back := range []int{0, 4} {
 			text := fmt.Sprintf(`dtmc module m x : [0..4];
 				[] x=0 -> 1.23e-160 : (x'=1) + 1-1.23e-160 : (x'=%d);
 				[] x=1 -> 1.7e-160 : (x'=2) + 1-1.7e-160 : (x'=3);
 				[] x=4 -> (x'=0); endmodule`, back)
-			v, err := checkOnce(t, text, "P=? [ F x=2 ]", check.Options{Engine: engine})
+			v, err := checkOnce(t, text, "P=? [ F x=2 ]", options)
 			require.NoError(t, err)
 			require.InEpsilon(t, 1.7e-160, v.Float, 1e-6)
 		}
@@ -106,7 +109,7 @@ func TestUnderflowIsNotMagnified(t *testing.T) {
 }
 
 func TestWhatExactArithmeticRefuses(t *testing.T) {
-	exactly := check.Options{Exact: true}
+	exactly := space.Options{Exact: true}
 	_, err := checkOnce(t, ruin("ctmc", ""), "P=? [ F<=1 x=0 ]", exactly)
 	require.ErrorContains(t, err, "p:1:1: "+exact.ErrTimed.Error())
 
@@ -114,12 +117,12 @@ func TestWhatExactArithmeticRefuses(t *testing.T) {
 	require.ErrorContains(t, err, "out of range")
 	require.ErrorContains(t, err, "2: [go] (x=2)")
 
-	_, err = checkOnce(t, "dtmc module m x : int; [] true -> (x'=x+1); endmodule", "true", check.Options{Exact: true, MaxMemory: 4 << 20})
-	require.ErrorIs(t, err, exact.ErrTooCostly)
+	_, err = checkOnce(t, "dtmc module m x : int; [] true -> (x'=x+1); endmodule", "true", space.Options{Exact: true, MaxMemory: 4 << 20})
+	require.ErrorIs(t, err, explore.ErrTooLarge)
 
 	const huge = `dtmc module m s : [0..2]; x : [0..1000000000];
 		[] s=0 -> 0.3 : (s'=1) + 0.7 : (s'=2); endmodule init s=0 endinit`
-	_, err = checkOnce(t, huge, "P>=0.3 [ F s=1 ]", check.Options{})
+	_, err = checkOnce(t, huge, "P>=0.3 [ F s=1 ]", space.Options{})
 	require.ErrorContains(t, err, "too costly")
 	var unproved *check.UnprovedError
 	require.ErrorAs(t, err, &unproved)

@@ -1,11 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
 
-	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/syntax"
@@ -14,137 +14,169 @@ import (
 // maxPrinted is the number of states that a filter may print, and that are numbered for it.
 const maxPrinted = 10_000_000
 
-// filterStates returns the states that a filter ranges over. There is at least one.
-func (ev *evaluation) filterStates(e *model.Expr) (dd.DD, error) {
-	states, err := ev.holds(e.Args[1])
-	if err == nil && states.IsZero() {
+// filterStates returns the states that a filter looks at. There is at least one.
+func (ev *evaluation[S, N]) filterStates(e *model.Expr) (S, error) {
+	states, err := ev.holds(e.Args[1], ev.All())
+	switch {
+	case err != nil:
+	case ev.IsEmpty(states):
 		err = syntax.Errorf(e.Pos, "the filter satisfies no states")
+	case e.Filter == model.FilterFirst:
+		states = ev.Singleton(ev.First(states))
+	case e.Filter == model.FilterState && ev.Count(states).BitLen() != 1:
+		err = syntax.Errorf(e.Pos, "the filter should be satisfied by exactly 1 state, but is by %s", ev.Count(states))
 	}
 	return states, err
 }
 
-func (ev *evaluation) filter(e *model.Expr, where dd.DD) (dd.DD, error) {
+// passesOn reports whether a filter has the value of its argument.
+func passesOn(filter model.FilterOp) bool {
+	return filter == model.FilterPrint || filter == model.FilterPrintAll || filter == model.FilterStore
+}
+
+func (ev *evaluation[S, N]) booleanFilter(e *model.Expr, where S) (S, error) {
 	states, err := ev.filterStates(e)
 	if err != nil {
-		return states, err
+		return where, err
+	}
+	if e.Filter == model.FilterArgMin || e.Filter == model.FilterArgMax {
+		if states, err = ev.attaining(e, states); err != nil {
+			return where, err
+		}
+		return ev.And(states, where), nil
 	}
 	needed := states
-	switch e.Filter {
-	case model.FilterRange:
-		return states, syntax.Errorf(e.Pos, "a range is no single value, so it cannot be part of an expression")
-	case model.FilterState:
-		if count := ev.sys.Count(states); count.BitLen() != 1 {
-			return states, syntax.Errorf(e.Pos, "the filter should be satisfied by exactly 1 state, but is by %s", count)
-		}
-	case model.FilterFirst:
-		needed = ev.sys.Singleton(ev.sys.First(states))
-	case model.FilterPrint, model.FilterPrintAll, model.FilterStore:
-		needed = states.Or(where)
+	if passesOn(e.Filter) {
+		needed = ev.Or(states, where)
 	}
-	values, err := ev.evaluate(e.Args[0], needed)
-	if err != nil {
-		return values, err
-	}
-
-	switch e.Filter {
-	case model.FilterPrint, model.FilterPrintAll:
-		return values.Times(where), ev.print(e, values, states)
-	case model.FilterStore:
-		return values.Times(where), nil
-	case model.FilterArgMin, model.FilterArgMax:
-		return ev.attaining(e.Filter, values).And(where), nil
-	}
-	if e.Type != model.Bool {
-		v, err := ev.aggregate(e, values, states)
-		return ev.table.constant(v, where), err
-	}
-	if e.Filter == model.FilterExists && !values.IsZero() || values.Equal(needed) {
+	holds, err := ev.holds(e.Args[0], needed)
+	switch {
+	case err != nil:
+		return where, err
+	case passesOn(e.Filter):
+		return ev.And(holds, where), ev.printStates(e, states, func(state model.State) (Value, error) { return truth(ev.Has(holds, state)), nil })
+	case e.Filter == model.FilterExists && !ev.IsEmpty(holds) || ev.Equal(holds, states):
 		return where, nil
 	}
-	return ev.sys.Manager.Zero(), nil
+	return ev.None(), nil
+}
+
+func (ev *evaluation[S, N]) numericFilter(e *model.Expr, where S) (n N, err error) {
+	states, err := ev.filterStates(e)
+	switch {
+	case err != nil:
+		return n, err
+	case e.Filter == model.FilterRange:
+		return n, syntax.Errorf(e.Pos, "a range is no single value, so it cannot be part of an expression")
+	case !passesOn(e.Filter):
+		v, err := ev.aggregate(e, states)
+		return ev.constant(v, where), err
+	}
+	if n, err = ev.numbers(e.Args[0], ev.Or(states, where)); err != nil {
+		return n, err
+	}
+	return ev.restrict(n, where), ev.printStates(e, states, func(state model.State) (Value, error) {
+		v := ev.table.at(ev.At(n, state))
+		err := ev.accept(&v, e.Type)
+		return v, err
+	})
 }
 
 // aggregate returns the number that a filter makes of the values in its states.
-func (ev *evaluation) aggregate(e *model.Expr, values, states dd.DD) (Value, error) {
-	count := func(set dd.DD) Value { return rational(new(big.Rat).SetInt(ev.sys.Count(set))) }
+func (ev *evaluation[S, N]) aggregate(e *model.Expr, states S) (Value, error) {
+	count := func(set S) Value { return rational(new(big.Rat).SetInt(ev.Count(set))) }
+	if e.Filter == model.FilterCount {
+		holds, err := ev.holds(e.Args[0], states)
+		if err != nil {
+			return Value{}, err
+		}
+		return count(holds), nil
+	}
+	n, err := ev.numbers(e.Args[0], states)
+	if err != nil {
+		return Value{}, err
+	}
 	switch e.Filter {
-	case model.FilterCount:
-		return count(values), nil
 	case model.FilterMax:
-		return ev.table.extreme(values, model.OpMax), nil
+		return ev.table.extreme(ev.Values(n), model.OpMax), nil
 	case model.FilterSum, model.FilterAvg:
-		sum, err := ev.table.sum(values, ev.sys.Bits, e.Type)
+		sum, err := ev.table.sum(ev.Values(n), ev.Counts(n), e.Type)
 		if err != nil || e.Filter == model.FilterSum {
 			return sum, err
 		}
 		return compute(model.OpDiv, model.Double, sum, count(states))
 	}
-	return ev.table.extreme(values, model.OpMin), nil
+	return ev.table.extreme(ev.Values(n), model.OpMin), nil
 }
 
-// attaining returns the states whose value cannot be told from the least, or from the greatest.
-func (ev *evaluation) attaining(op model.FilterOp, values dd.DD) dd.DD {
-	best := ev.table.extreme(values, model.OpMin)
-	if op == model.FilterArgMax {
-		best = ev.table.extreme(values, model.OpMax)
+// attaining returns those of some states whose value is the least, or the greatest. It drops
+// the ones that are surely beaten, and refines the others until they are one or are known to be equal.
+func (ev *evaluation[S, N]) attaining(e *model.Expr, candidates S) (S, error) {
+	op := model.OpMin
+	if e.Filter == model.FilterArgMax {
+		op = model.OpMax
 	}
-	return values.Map(ev.sys.Manager.Unary(func(id float64) float64 {
-		if id == 0 {
-			return 0
+	err := ev.refine(func() error {
+		n, err := ev.numbers(e.Args[0], candidates)
+		if err != nil {
+			return err
 		}
-		same, err := compute(model.OpEq, model.Bool, ev.table.at(id), best)
-		return truth(err != nil || same.Float == 1).Float
-	}))
+		best := ev.table.extreme(ev.Values(n), op)
+		var doubt *UnprovedError
+		candidates = ev.having(n, candidates, func(v Value) bool {
+			same, _ := compute(model.OpEq, model.Bool, v, best) // a comparison has no fault
+			doubt = cmp.Or(doubt, same.doubt)
+			return same.High == 1
+		})
+		if doubt != nil && ev.Count(candidates).BitLen() > 1 {
+			return doubt
+		}
+		return nil
+	})
+	return candidates, err
 }
 
-// print lists values in PRISM's order, each with its state's number where states are few enough.
-func (ev *evaluation) print(e *model.Expr, values, states dd.DD) error {
+// printStates lists values in PRISM's order, each with its state's number where states are few enough.
+func (ev *evaluation[S, N]) printStates(e *model.Expr, states S, value func(model.State) (Value, error)) error {
+	if e.Filter == model.FilterStore {
+		return nil
+	}
 	limit := big.NewInt(maxPrinted)
-	if count := ev.sys.Count(states); count.Cmp(limit) > 0 {
+	if count := ev.Count(states); count.Cmp(limit) > 0 {
 		return syntax.Errorf(e.Pos, "the filter would print %s states; the limit is %d", count, maxPrinted)
 	}
 	var all []model.State
-	if ev.stats.States.Cmp(limit) <= 0 {
-		all = ev.sys.States(ev.sys.Reach)
+	if ev.Stats().States.Cmp(limit) <= 0 {
+		all = ev.List(ev.All())
 	}
-	heading := "\nResults (including zeros) for the filter:"
+	lines := []string{"\nResults (including zeros) for the filter:"}
 	if e.Filter == model.FilterPrint {
-		heading = "\nResults (non-zero only) for the filter:"
+		lines[0] = "\nResults (non-zero only) for the filter:"
 	}
-	ev.printed = append(ev.printed, heading)
-	for _, state := range ev.sys.States(states) {
-		v := ev.valueAt(values, e.Type, state)
-		if err := ev.accept(v); err != nil {
+	for _, state := range ev.List(states) {
+		v, err := value(state)
+		if err != nil {
 			return err
 		}
-		if v.Float == 0 && e.Filter == model.FilterPrint {
+		if v.Low == 0 && v.High == 0 && e.Filter == model.FilterPrint {
 			continue
 		}
-		line := ev.sys.Model.Format(state) + "=" + v.plain()
+		line := ev.source.Model.Format(state) + "=" + ev.spell(v)
 		if number, found := slices.BinarySearchFunc(all, state, slices.Compare); found {
 			line = fmt.Sprintf("%d:%s", number, line)
 		}
-		ev.printed = append(ev.printed, line)
+		lines = append(lines, line)
 	}
+	ev.print(e, lines...)
 	return nil
 }
 
-// valueAt reads the result of evaluate in one state.
-func (ev *evaluation) valueAt(values dd.DD, t model.Type, state model.State) Value {
-	v := point(ev.sys.ValueAt(values, state))
-	if t != model.Bool {
-		v = ev.table.at(v.Float)
-	}
-	v.Type = t
-	return v
-}
-
-// plain spells a value without its error.
-func (v Value) plain() string {
+// spell writes a value without its error.
+func (c *common) spell(v Value) string {
 	switch {
 	case v.Type == model.Bool:
 		return fmt.Sprint(v.Float != 0)
-	case v.Exact != nil:
+	case v.Exact != nil && (c.options.Exact || v.Type == model.Int):
 		return v.Exact.RatString()
 	case v.Type == model.Int:
 		return fmt.Sprint(int64(v.Float))

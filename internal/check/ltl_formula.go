@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/ltl"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/syntax"
@@ -14,31 +13,31 @@ import (
 const maxNestedBound = 1000
 
 // pathFormula is an LTL formula whose atoms are its greatest state formulas.
-type pathFormula struct {
+type pathFormula[S any] struct {
 	*ltl.Builder
 	formula *ltl.Formula
 	pos     syntax.Pos
-	atoms   []dd.DD // each is right in the reachable states, and arbitrary elsewhere
+	atoms   []S // each is right in the reachable states, and arbitrary elsewhere
 }
 
 // pathReader turns an expression into a pathFormula.
-type pathReader struct {
-	pathFormula
-	ev      *evaluation
-	literal bool    // a state formula is an atom even if it is constant: under R, "X true" takes a step
-	sets    []dd.DD // by atom: its reachable states
+type pathReader[S, N any] struct {
+	pathFormula[S]
+	ev      *evaluation[S, N]
+	literal bool // a state formula is an atom even if it is constant: under R, "X true" takes a step
+	sets    []S  // by atom: its reachable states
 	done    map[*model.Expr]*ltl.Formula
 }
 
-func (ev *evaluation) readPath(path *model.Expr, literal bool) (*pathFormula, error) {
-	r := &pathReader{ev: ev, literal: literal, done: map[*model.Expr]*ltl.Formula{}}
+func (ev *evaluation[S, N]) readPath(path *model.Expr, literal bool) (*pathFormula[S], error) {
+	r := &pathReader[S, N]{ev: ev, literal: literal, done: map[*model.Expr]*ltl.Formula{}}
 	r.Builder, r.pos = ltl.NewBuilder(), path.Pos
 	var err error
 	r.formula, err = r.read(path)
 	return &r.pathFormula, err
 }
 
-func (r *pathReader) read(e *model.Expr) (f *ltl.Formula, err error) {
+func (r *pathReader[S, N]) read(e *model.Expr) (f *ltl.Formula, err error) {
 	if f, ok := r.done[e]; ok {
 		return f, nil
 	}
@@ -51,34 +50,35 @@ func (r *pathReader) read(e *model.Expr) (f *ltl.Formula, err error) {
 	return f, err
 }
 
-func (r *pathReader) atom(e *model.Expr) (*ltl.Formula, error) {
+func (r *pathReader[S, N]) atom(e *model.Expr) (*ltl.Formula, error) {
 	ev := r.ev
-	condition := ev.holds
-	if e.Plain && ev.exact == nil {
-		condition = ev.sys.Condition
+	condition := func(e *model.Expr) (S, error) { return ev.holds(e, ev.All()) }
+	if e.Plain {
+		condition = ev.Atom
 	}
 	atom, err := condition(e)
 	if err != nil {
 		return nil, err
 	}
-	set := atom.And(ev.sys.Reach)
-	if i := slices.IndexFunc(r.sets, set.Equal); i >= 0 {
+	index := func(set S) int { return slices.IndexFunc(r.sets, func(known S) bool { return ev.Equal(known, set) }) }
+	set := ev.And(atom, ev.All())
+	if i := index(set); i >= 0 {
 		return r.Atom(i), nil
 	}
-	opposite := ev.sys.Reach.Diff(set)
-	switch i := slices.IndexFunc(r.sets, opposite.Equal); {
+	opposite := ev.Diff(ev.All(), set)
+	switch i := index(opposite); {
 	case i >= 0:
 		return r.Not(r.Atom(i)), nil
-	case set.IsZero() && !r.literal:
+	case ev.IsEmpty(set) && !r.literal:
 		return r.False, nil
-	case opposite.IsZero() && !r.literal:
+	case ev.IsEmpty(opposite) && !r.literal:
 		return r.True, nil
 	}
 	r.sets, r.atoms = append(r.sets, set), append(r.atoms, atom)
 	return r.Atom(len(r.atoms) - 1), nil
 }
 
-func (r *pathReader) operator(e *model.Expr) (*ltl.Formula, error) {
+func (r *pathReader[S, N]) operator(e *model.Expr) (*ltl.Formula, error) {
 	low, high, err := r.bounds(e)
 	if err != nil {
 		return nil, err
@@ -121,14 +121,14 @@ func (r *pathReader) operator(e *model.Expr) (*ltl.Formula, error) {
 	return nil, syntax.Errorf(e.Pos, "this cannot be part of a path formula")
 }
 
-func (r *pathReader) bounds(e *model.Expr) (low, high int, err error) {
+func (r *pathReader[S, N]) bounds(e *model.Expr) (low, high int, err error) {
 	b := e.Bound
 	switch {
 	case b == nil:
 		return 0, ltl.NoBound, nil
 	case b.Rewards != nil:
 		return 0, 0, syntax.Errorf(e.Pos, "a reward bound is supported only on the one temporal operator of P, A or E")
-	case r.ev.sys.Model.Kind == model.CTMC:
+	case r.ev.source.Model.Kind == model.CTMC:
 		return 0, 0, syntax.Errorf(e.Pos, "in a CTMC, a time bound is supported only on the one temporal operator of P")
 	case b.Low > maxNestedBound || b.High > maxNestedBound && !math.IsInf(b.High, 1):
 		return 0, 0, syntax.Errorf(e.Pos, "a step bound inside an LTL formula may be at most %d", maxNestedBound)

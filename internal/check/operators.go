@@ -3,48 +3,61 @@ package check
 import (
 	"math"
 
-	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/quantity"
+	"github.com/refract-mc/refract/internal/real"
+	"github.com/refract-mc/refract/internal/space"
 )
 
-// operator evaluates P, R or S.
-func (ev *evaluation) operator(e *model.Expr, where dd.DD) (dd.DD, error) {
-	q := e.Query
-	if q.Threshold == nil {
-		return ev.numbers(e, where)
-	}
+// request is a query about some states of a system: the model, or its product with a memory.
+type request[S, N any] struct {
+	space.Request[S]
+	system   space.System[S, N]
+	operator *model.Expr
+	ceiling  float64 // no value exceeds it
+	delayed  bool    // in continuous time, the goal does not count at time 0 itself
+
+	// capture, if not nil, receives the request once it is about a product, instead of its being answered.
+	capture func(*request[S, N]) error
+}
+
+// negate makes a request ask for the same value by way of the opposite event.
+func (r *request[S, N]) negate() { r.Complement, r.Aim = !r.Complement, r.Aim.Opposite() }
+
+// threshold evaluates P, R or S with a threshold.
+func (ev *evaluation[S, N]) threshold(e *model.Expr, where S) (S, error) {
 	// Thresholds of 0 and 1 are questions about the graph.
-	relation, threshold := q.Relation, q.Threshold
-	if e.Op != model.OpReward && threshold.Float == 1 && (threshold.Exact == nil || threshold.Exact.IsInt()) {
-		e, relation, threshold = complement(e), relation.Mirror(), &model.Value{}
+	relation, threshold := e.Query.Relation, exactly(e.Query.Threshold.Real, real.MaxBits)
+	if e.Op != model.OpReward && isOne(*e.Query.Threshold) {
+		e, relation, threshold = complement(e), relation.Mirror(), point(0)
 	}
-	if threshold.Float != 0 || threshold.Exact != nil && threshold.Exact.Sign() != 0 {
-		numbers, err := ev.numbers(e, where)
-		if err != nil {
-			return numbers, err
-		}
-		bound := point(threshold.Float)
-		if ev.exact != nil {
-			bound.Exact = threshold.Exact
-		} else if x := threshold.Float; (x == 0 || x == 1) && threshold.Exact != nil && !threshold.Exact.IsInt() {
-			// It has been rounded to a value that many states have exactly.
-			bound.Low, bound.High = math.Nextafter(x, -1), math.Nextafter(x, 2)
-		}
-		return ev.table.apply(relation, model.Bool, numbers, ev.table.constant(bound, where))
-	}
-	switch relation {
-	case model.OpGe:
+	switch {
+	case threshold.High > 0:
+		return ev.decide(where, true, func(doubtful S) (N, error) {
+			n, err := ev.operator(e, doubtful)
+			if err != nil {
+				return n, err
+			}
+			verdicts, err := ev.apply(relation, model.Bool, n, ev.constant(threshold, doubtful))
+			if err == nil && ev.exact && ev.timed(e) {
+				return ev.compareWithLimit(e, verdicts, doubtful)
+			}
+			return verdicts, err
+		})
+	case relation == model.OpGe:
 		return where, nil
-	case model.OpLt:
-		return ev.sys.Manager.Zero(), nil
+	case relation == model.OpLt:
+		return ev.None(), nil
 	}
 	positive, err := ev.pose(e, where, true)
-	if err != nil || relation == model.OpGt {
-		return positive, err
+	switch {
+	case err != nil:
+		return where, err
+	case relation == model.OpGt:
+		return ev.Support(positive), nil
 	}
-	return where.Diff(positive), nil
+	return ev.Diff(where, ev.Support(positive)), nil
 }
 
 // complement returns the P or S operator whose value is one minus that of e.
@@ -54,40 +67,62 @@ func complement(e *model.Expr) *model.Expr {
 	return negated
 }
 
-// numbers returns the value of an operator, whatever its threshold.
-func (ev *evaluation) numbers(e *model.Expr, where dd.DD) (dd.DD, error) {
-	if v, ok := ev.sweep.recall(ev, e, where); ok {
-		return ev.table.constant(v, where), nil
+// operator returns the value of P, R or S, whatever its threshold.
+func (ev *evaluation[S, N]) operator(e *model.Expr, where S) (N, error) {
+	if ev.exact && !ev.timed(e) {
+		return ev.measureExactly(e, where)
+	} else if ev.exact {
+		ev.inexact = errTimed(e)
+	}
+	if v, ok := ev.recall(e, where); ok {
+		return ev.constant(v, where), nil
 	}
 	return ev.pose(e, where, false)
 }
 
-// pose turns an operator into a request, and answers it: with numbers
-// or, if qualitative, with the set of states whose value is not zero.
-func (ev *evaluation) pose(e *model.Expr, where dd.DD, qualitative bool) (dd.DD, error) {
+// pose turns an operator into a request, and answers it: with numbers or,
+// if qualitative, with a function whose support is the states whose value is not zero.
+func (ev *evaluation[S, N]) pose(e *model.Expr, where S, qualitative bool) (n N, err error) {
 	r, simple, err := ev.request(e, where, qualitative)
 	switch {
 	case err != nil:
-		return where, err
+		return n, err
 	case !simple:
 		return ev.automaton(r, e.Args[0])
 	case ev.options.Fair && r.Aim != graph.Chain:
 		return ev.fair(r)
+	case !r.delayed:
+		return ev.measure(r)
 	}
-	return ev.measure(r)
+	// The first state lasts for a while, so the path fails unless it is safe.
+	r.Focus = ev.And(where, r.Safe)
+	failing := ev.constant(truth(r.Complement), ev.Diff(where, r.Safe))
+	if qualitative && !r.Complement {
+		failing = ev.Constant(0, ev.None())
+	}
+	if ev.IsEmpty(r.Focus) {
+		return failing, nil
+	} else if n, err = ev.measure(r); err != nil {
+		return n, err
+	}
+	return ev.Join(n, failing), nil
+}
+
+func (ev *evaluation[S, N]) newRequest(focus S) *request[S, N] {
+	r := &request[S, N]{system: ev.Space, ceiling: 1}
+	r.Focus, r.Safe, r.Goal, r.High, r.Continuous = focus, ev.All(), ev.None(), math.Inf(1), ev.source.Model.Kind == model.CTMC
+	return r
 }
 
 // request reads an operator. If it is not simple, its path formula is still to be read.
-func (ev *evaluation) request(e *model.Expr, where dd.DD, qualitative bool) (r *request, simple bool, err error) {
-	r = &request{sys: ev.sys, source: e, focus: where, qualitative: qualitative, ceiling: 1}
+func (ev *evaluation[S, N]) request(e *model.Expr, where S, qualitative bool) (r *request[S, N], simple bool, err error) {
+	r = ev.newRequest(where)
+	r.operator, r.Qualitative = e, qualitative
 	r.Aim = [...]graph.Aim{model.Minimum: graph.Min, model.Maximum: graph.Max}[e.Query.Optimum]
-	r.Continuous = ev.sys.Model.Kind == model.CTMC
-	r.Safe, r.Goal, r.High = ev.sys.Reach, ev.sys.Manager.Zero(), math.Inf(1)
-
 	switch e.Op {
 	case model.OpSteady:
 		r.Kind, simple = quantity.LongRun, true
-		r.rewards, err = ev.holds(e.Args[0])
+		r.Counted, err = ev.holds(e.Args[0], ev.All())
 	case model.OpProb:
 		simple, err = ev.posePath(r, e.Args[0])
 	default:
@@ -97,7 +132,7 @@ func (ev *evaluation) request(e *model.Expr, where dd.DD, qualitative bool) (r *
 }
 
 // posePath fills a request in for a path formula with one temporal operator. It reports false for any other.
-func (ev *evaluation) posePath(r *request, path *model.Expr) (simple bool, err error) {
+func (ev *evaluation[S, N]) posePath(r *request[S, N], path *model.Expr) (simple bool, err error) {
 	complement := false
 	for ; path.Op == model.OpNot && path.Type == model.Path; path = path.Args[0] {
 		complement = !complement
@@ -111,33 +146,26 @@ func (ev *evaluation) posePath(r *request, path *model.Expr) (simple bool, err e
 	case !isUntil || bound != nil && bound.Rewards != nil:
 		return false, nil
 	case bound != nil:
-		r.Low, r.High = bound.Low, bound.High
+		r.Low, r.High, r.delayed = bound.Low, bound.High, r.Continuous && bound.Low == 0 && bound.OpenLow
 	}
-	if r.Complement = complement != negated; r.Complement {
-		r.Aim = r.Aim.Opposite()
+	if complement != negated {
+		r.negate()
 	}
 	if isUntil {
-		if r.Safe, err = ev.holds(safe); err != nil {
+		if r.Safe, err = ev.holds(safe, ev.All()); err != nil {
 			return true, err
 		}
 	}
-	r.Goal, err = ev.holds(goal)
+	r.Goal, err = ev.holds(goal, ev.All())
 	return true, err
 }
 
 // poseReward fills a request in for an R operator. It reports false for a path formula other than F.
-func (ev *evaluation) poseReward(r *request, objective *model.Expr, structure *model.Rewards) (simple bool, err error) {
-	r.ceiling = math.Inf(1)
-	if r.rewards, r.moveRewards, err = ev.rewards(structure); err != nil {
-		return true, err
-	}
-	if objective.Op == model.OpInstant {
-		r.Low, r.High = objective.Bound.High, objective.Bound.High
-		r.final, r.Goal = r.rewards, r.rewards.NonZero()
-		r.rewards, r.moveRewards = dd.DD{}, nil
-		return true, nil
-	}
+func (ev *evaluation[S, N]) poseReward(r *request[S, N], objective *model.Expr, structure *model.Rewards) (simple bool, err error) {
+	r.Rewards, r.ceiling = structure, math.Inf(1)
 	switch objective.Op {
+	case model.OpInstant:
+		r.Instant, r.Low, r.High = true, objective.Bound.High, objective.Bound.High
 	case model.OpCumulative:
 		r.Kind, r.High = quantity.Cumulative, objective.Bound.High
 	case model.OpTotal:
@@ -149,7 +177,7 @@ func (ev *evaluation) poseReward(r *request, objective *model.Expr, structure *m
 		if objective.Op != model.OpFinally || objective.Bound != nil || objective.Args[0].Type != model.Bool {
 			return false, nil
 		}
-		r.Goal, err = ev.holds(objective.Args[0])
+		r.Goal, err = ev.holds(objective.Args[0], ev.All())
 	}
 	return true, err
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/run"
 )
 
@@ -33,8 +33,8 @@ func (x *exports) modelSwitches() []option {
 		}},
 		{"exporttransdot", "FILE", "write the transitions for Graphviz", single(run.ModelExport{Part: ".dot", NoStates: true})},
 		{"exporttransdotstates", "FILE", "the same, with the values of the states", single(run.ModelExport{Part: ".dot"})},
-		{"exportmatlab", "", "export in Matlab's format", assign(&x.Export.Layout, export.Matlab)},
-		{"exportrows", "", "export a matrix with one line for each row", assign(&x.Export.Layout, export.Rows)},
+		{"exportmatlab", "", "export in Matlab's format", assign(&x.Export.Layout, format.Matlab)},
+		{"exportrows", "", "export a matrix with one line for each row", assign(&x.Export.Layout, format.Rows)},
 		{"exportmodelprecision", "N", "significant digits in an exported model (default 16)", parsed(&x.Export.Precision, precision)},
 		{"noexportheaders", "", "leave out the comments that head exported files", assign(&x.Export.NoHeaders, true)},
 		{"exportunordered unordered", "", "", func([]string) error { return nil }},
@@ -62,7 +62,7 @@ func (x *exports) addAll(args []string) error {
 }
 
 func (x *exports) add(e run.ModelExport, options string) error {
-	if _, err := configured(e, export.Options{}, options); err != nil {
+	if _, err := configured(e, format.Options{}, options); err != nil {
 		return err
 	}
 	if !e.Name.Unnamed() {
@@ -79,7 +79,7 @@ func (x *exports) add(e run.ModelExport, options string) error {
 }
 
 // configured applies the options of an export on top of the defaults.
-func configured(e run.ModelExport, defaults export.Options, options string) (run.ModelExport, error) {
+func configured(e run.ModelExport, defaults format.Options, options string) (run.ModelExport, error) {
 	e.Options = defaults
 	err := setOptions(options, map[string]setter{
 		"format": parsed(&e.Format, oneOf("explicit", "matlab", "dot", "drn")), "matlab": boolean(&e.Matlab, "true"), "rows": boolean(&e.Rows, "true"),

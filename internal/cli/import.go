@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/run"
 )
 
@@ -14,24 +14,24 @@ import (
 type imports struct {
 	*config
 	lists []string // as -importmodel takes them
-	parts []explicit.File
+	parts []format.File
 }
 
 func importSwitches(c *config) switchGroup {
 	x := &imports{config: c}
-	part := func(part explicit.Part) setter {
+	part := func(part format.Part) setter {
 		return func(args []string) error {
-			x.parts = append(x.parts, explicit.File{Path: args[0], Part: part})
+			x.parts = append(x.parts, format.File{Path: args[0], Part: part})
 			return nil
 		}
 	}
 	return switchGroup{title: "Importing a model from explicit files", finish: x.finish, switches: []option{
 		{"importmodel", "FILES", "read the model from m.tra,sta,lab,srew,trew, m.all or m.pexp; also .gz and .xz", x.addList},
-		{"importtrans", "FILE", "read the transitions", part(explicit.Transitions)},
-		{"importstates", "FILE", "read the states", part(explicit.StateValues)},
-		{"importlabels", "FILE", "read the labels, and so the initial states", part(explicit.Labels)},
-		{"importstaterewards", "FILE", "read the state rewards of one more structure", part(explicit.StateRewards)},
-		{"importtransrewards", "FILE", "read the transition rewards of one more structure", part(explicit.TransitionRewards)},
+		{"importtrans", "FILE", "read the transitions", part(format.Transitions)},
+		{"importstates", "FILE", "read the states", part(format.StateValues)},
+		{"importlabels", "FILE", "read the labels, and so the initial states", part(format.Labels)},
+		{"importstaterewards", "FILE", "read the state rewards of one more structure", part(format.StateRewards)},
+		{"importtransrewards", "FILE", "read the transition rewards of one more structure", part(format.TransitionRewards)},
 	}}
 }
 
@@ -63,7 +63,7 @@ func (x *imports) finish() error {
 }
 
 func (x *imports) read(ctx context.Context, o *observer) error {
-	var files []explicit.File
+	var files []format.File
 	for _, list := range x.lists {
 		files = append(files, run.ExpandList(list)...)
 	}

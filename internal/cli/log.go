@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// logger writes the log, and counts what went wrong. It implements check.Log, and is the writer
+// logger writes the log, and counts what went wrong. It implements space.Log, and is the writer
 // for exports to "stdout". It is safe for concurrent use.
 type logger struct {
 	mu       sync.Mutex

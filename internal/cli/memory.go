@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 const (
@@ -27,7 +27,7 @@ func watchMemory(ctx context.Context, limit int64, stop context.CancelCauseFunc)
 		case <-ticker.C:
 		}
 		if limit == 0 {
-			limit = check.AvailableMemory() // not before, since a short run has no need of it
+			limit = space.AvailableMemory() // not before, since a short run has no need of it
 		}
 		exceeded := func() bool { return pages.Resident() > limit+limit/8+programBytes }
 		if exceeded() {

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/run"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/tool/pinpoint"
 	"github.com/refract-mc/refract/noise"
 )
@@ -161,7 +161,7 @@ func (f *pinpointFlags) problem(files []string, out pinpointPrinter) (p pinpoint
 		warnOfUnknownConstants(j, &logger{out: out})
 	}
 	p = pinpoint.Problem{Model: j.Model, Properties: j.Properties, Constants: grid.At(0).Map()}
-	p.MaxMemory = check.AvailableMemory() / int64(f.search.Workers)
+	p.MaxMemory = space.AvailableMemory() / int64(f.search.Workers)
 	for _, q := range j.Questions {
 		p.Selected = append(p.Selected, q.Index)
 	}

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
+	"github.com/refract-mc/refract/internal/solve"
 )
 
 func inputSwitches(c *config) switchGroup {
@@ -62,12 +63,19 @@ func testSwitches(c *config) switchGroup {
 
 func engineSwitches(c *config) switchGroup {
 	o := &c.Options
+	engine := func(road plan.Road, engine plan.Engine) setter {
+		return func([]string) error {
+			o.Road, o.Engine = road, engine
+			return nil
+		}
+	}
 	return switchGroup{title: "Engines (chosen for you by default)", switches: []option{
-		{"sparse s explicit ex", "", "store the matrix and the vectors as arrays", assign(&o.Engine, check.Sparse)},
-		{"hybrid h", "", "store the matrix as a diagram and the vectors as arrays", assign(&o.Engine, check.Hybrid)},
-		{"mtbdd m", "", "store both as diagrams", assign(&o.Engine, check.MTBDD)},
-		{"bisim", "", "always reduce the model by bisimulation", assign(&o.Bisimulation, check.Always)},
-		{"nobisim", "", "never do so", assign(&o.Bisimulation, check.Never)},
+		{"explicit ex", "", "list the states one by one, with no diagrams", engine(plan.ExplicitRoad, plan.Sparse)},
+		{"sparse s", "", "build diagrams, then store the matrix and the vectors as arrays", engine(plan.SymbolicRoad, plan.Sparse)},
+		{"hybrid h", "", "store the matrix as a diagram and the vectors as arrays", engine(plan.SymbolicRoad, plan.Hybrid)},
+		{"mtbdd m", "", "store both as diagrams", engine(plan.SymbolicRoad, plan.MTBDD)},
+		{"bisim", "", "always reduce the model by bisimulation", assign(&o.Bisimulation, plan.Always)},
+		{"nobisim", "", "never do so", assign(&o.Bisimulation, plan.Never)},
 		{"image", "NAME", "find reachable states by: saturation (the default), early, monolithic",
 			parsed(&o.Image, oneOf("saturation", "early", "monolithic"))},
 		{"nopre noprob0 noprob1", "", "leave the graph analysis to the engine", assign(&o.NoPre, true)},
@@ -81,7 +89,7 @@ func engineSwitches(c *config) switchGroup {
 func methodSwitches(c *config) switchGroup {
 	// PRISM's relaxed methods are the plain ones with a factor, which the others do not use.
 	omega, relaxed := 0.9, false
-	method := func(m check.Method, relax bool) setter {
+	method := func(m solve.Method, relax bool) setter {
 		return func([]string) error {
 			c.Options.Method, relaxed = m, relax
 			return nil
@@ -90,16 +98,16 @@ func methodSwitches(c *config) switchGroup {
 	return switchGroup{
 		title: "Methods for the guess (the proof always follows)",
 		switches: []option{
-			{"power pow pwr valiter", "", "power method, or value iteration", method(check.Power, false)},
-			{"intervaliter ii", ":OPTIONS", "the same; the options have no effect", method(check.Power, false)},
-			{"jacobi jac", "", "Jacobi", method(check.Jacobi, false)},
-			{"gaussseidel gs pgaussseidel pgs", "", "Gauss-Seidel", method(check.GaussSeidel, false)},
-			{"bgaussseidel bgs bpgaussseidel bpgs", "", "backward Gauss-Seidel", method(check.BackwardSeidel, false)},
-			{"jor", "", "relaxed Jacobi", method(check.Jacobi, true)},
-			{"sor psor", "", "relaxed Gauss-Seidel", method(check.GaussSeidel, true)},
-			{"bsor bpsor", "", "relaxed backward Gauss-Seidel", method(check.BackwardSeidel, true)},
+			{"power pow pwr valiter", "", "power method, or value iteration", method(solve.Jacobi, false)},
+			{"intervaliter ii", ":OPTIONS", "the same; the options have no effect", method(solve.Jacobi, false)},
+			{"jacobi jac", "", "Jacobi", method(solve.Jacobi, false)},
+			{"gaussseidel gs pgaussseidel pgs", "", "Gauss-Seidel", method(solve.Seidel, false)},
+			{"bgaussseidel bgs bpgaussseidel bpgs", "", "backward Gauss-Seidel", method(solve.BackwardSeidel, false)},
+			{"jor", "", "relaxed Jacobi", method(solve.Jacobi, true)},
+			{"sor psor", "", "relaxed Gauss-Seidel", method(solve.Seidel, true)},
+			{"bsor bpsor", "", "relaxed backward Gauss-Seidel", method(solve.BackwardSeidel, true)},
 			{"omega", "X", "the factor of the relaxed methods (default 0.9)", parsed(&omega, positiveBelow(2))},
-			{"politer modpoliter", "", "policy iteration", method(check.PolicyIteration, false)},
+			{"politer modpoliter", "", "policy iteration", method(solve.PolicyIteration, false)},
 		},
 		finish: func() error {
 			if relaxed {

@@ -8,17 +8,19 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/plan"
+	"github.com/refract-mc/refract/internal/solve"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 func TestSwitchesSetTheOptions(t *testing.T) {
-	for line, want := range map[string]check.Options{
-		"-m --ex":                    {Engine: check.Sparse},
-		"-h -bisim -maxmem 1.5GiB":   {Engine: check.Hybrid, Bisimulation: check.Always, MaxMemory: 3 << 29},
+	for line, want := range map[string]space.Options{
+		"-m --ex":                    {Road: plan.ExplicitRoad, Settings: plan.Settings{Engine: plan.Sparse}},
+		"-h -bisim -maxmem 1.5GiB":   {Road: plan.SymbolicRoad, Settings: plan.Settings{Engine: plan.Hybrid, Bisimulation: plan.Always}, MaxMemory: 3 << 29},
 		"-e 1e-9 -abs -maxiters 7":   {Epsilon: 1e-9, Absolute: true, MaxIters: 7},
-		"-omega 1.2 -bsor":           {Method: check.BackwardSeidel, Omega: 1.2},
-		"-omega 1.2 -gs":             {Method: check.GaussSeidel},
-		"-ii:upper -noprob1 -fair":   {Method: check.Power, NoPre: true, Fair: true},
+		"-omega 1.2 -bsor":           {Method: solve.BackwardSeidel, Omega: 1.2},
+		"-omega 1.2 -gs":             {Method: solve.Seidel},
+		"-ii:upper -noprob1 -fair":   {Method: solve.Jacobi, NoPre: true, Fair: true},
 		"-nofixdl -exact -sbl 3 -o2": {KeepDeadlocks: true, Exact: true},
 	} {
 		c, err := parseSwitches(strings.Fields("model.pm " + line))

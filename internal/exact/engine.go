@@ -1,59 +1,57 @@
+// Package exact computes with rational numbers.
+//
+// Engine is the solve.Engine for a matrix of fractions. It solves component by component
+// (solve.go), with policy iteration where there are choices (policy.go, average.go). A linear system is
+// eliminated once modulo a prime, and its solution lifted digit by digit (lift.go). Floating point only
+// gives hints: a first policy, and which states share a value (chain.go). Every solution is checked
+// against its equations in integers.
 package exact
 
 import (
 	"context"
 	"encoding/binary"
-	"math"
 	"math/big"
 	"slices"
 
-	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
-	"github.com/refract-mc/refract/internal/model"
-	"github.com/refract-mc/refract/internal/offset"
 	"github.com/refract-mc/refract/internal/solve"
-	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/sparse"
 )
 
-// Engine implements solve.Engine without any error, and converts its sets and vectors to and from diagrams.
+// Engine implements solve.Engine without any error.
 type Engine struct {
-	*sparse.Graph // whose weights are names
+	*sparse.Graph // whose weights approximate the fractions
 	calculator
-	names      *names
-	index      *offset.Index
-	byMove     sparse.Matrix // Graph's entries, with a row for each move also in a chain
+	fractions  []*big.Rat // by entry
 	continuous bool
 
 	scaledRows []*scaledRow // by row; nil until needed
 	patterns   map[string]*scaledRow
+	ids        map[*big.Rat]uint32
 	key        []byte
 }
 
 var _ solve.Engine[sparse.Bits, sparse.Bits, []*Number] = (*Engine)(nil)
 
-// Extract returns an engine for the rows of the active states. sys is the Space's system, or a product with it.
-func (s *Space) Extract(ctx context.Context, sys *symbolic.System, states, active dd.DD, limits Limits) (*Engine, error) {
-	index, err := offset.NewIndex(sys, states)
-	if err != nil {
-		return nil, err
+// New returns an engine for a graph whose entries weigh some fractions: rates if continuous, or
+// else probabilities. It is quicker where equal fractions are the same pointer.
+func New(ctx context.Context, g *sparse.Graph, fractions []*big.Rat, continuous bool, limits Limits) *Engine {
+	return &Engine{
+		Graph: g, calculator: calculator{ctx: ctx, limits: limits}, fractions: fractions, continuous: continuous,
+		scaledRows: make([]*scaledRow, len(g.Rows)-1), patterns: map[string]*scaledRow{}, ids: map[*big.Rat]uint32{},
 	}
-	// A chain too is read move by move, for the sake of its transition rewards.
-	view, choosing := *sys, *sys.Model
-	view.Model, choosing.Kind = &choosing, model.MDP
-	matrix, err := index.Extract(ctx, &view, active)
-	if err != nil {
-		return nil, err
+}
+
+// Vector returns the vector of some fractions, of which nil is zero.
+func Vector(fractions []*big.Rat) []*Number {
+	x, made := make([]*Number, len(fractions)), map[*big.Rat]*Number{nil: zero}
+	for i, r := range fractions {
+		if made[r] == nil {
+			made[r] = fromRat(r)
+		}
+		x[i] = made[r]
 	}
-	e := &Engine{
-		calculator: calculator{ctx: ctx, limits: limits}, names: s.names, index: index, byMove: *matrix,
-		continuous: sys.Model.Kind == model.CTMC, patterns: map[string]*scaledRow{},
-	}
-	if !sys.Model.Kind.Nondeterministic() {
-		matrix.MergeChoices()
-	}
-	e.Graph, e.scaledRows = sparse.NewGraph(matrix), make([]*scaledRow, len(matrix.Rows)-1)
-	return e, nil
+	return x
 }
 
 // scaledRow holds the weights of a row, multiplied so that they are integers.
@@ -70,13 +68,16 @@ func (e *Engine) scaled(row uint32) *scaledRow {
 	}
 	e.key = e.key[:0]
 	for i := e.Rows[row]; i < e.Rows[row+1]; i++ {
-		e.key = binary.LittleEndian.AppendUint64(e.key, math.Float64bits(e.Weight(i)))
+		if e.ids[e.fractions[i]] == 0 {
+			e.ids[e.fractions[i]] = uint32(len(e.ids) + 1)
+		}
+		e.key = binary.LittleEndian.AppendUint32(e.key, e.ids[e.fractions[i]])
 	}
 	s := e.patterns[string(e.key)]
 	if s == nil {
 		var weights []*Number
 		for i := e.Rows[row]; i < e.Rows[row+1]; i++ {
-			weights = append(weights, e.number(e.Weight(i)))
+			weights = append(weights, fromRat(e.fractions[i]))
 		}
 		v := e.common(weights)
 		s = &scaledRow{weights: v.nums, total: new(big.Int), duration: v.den}
@@ -92,13 +93,6 @@ func (e *Engine) scaled(row uint32) *scaledRow {
 	return s
 }
 
-func (e *Engine) number(name float64) *Number {
-	if name == 0 {
-		return zero
-	}
-	return fromRat(e.names.values[name])
-}
-
 // Indicator implements solve.Engine.
 func (e *Engine) Indicator(set sparse.Bits) []*Number {
 	x := slices.Repeat([]*Number{zero}, e.States())
@@ -108,85 +102,10 @@ func (e *Engine) Indicator(set sparse.Bits) []*Number {
 
 // Fill implements solve.Engine.
 func (e *Engine) Fill(x []*Number, where sparse.Bits, value float64) {
-	number := e.number(value)
+	number := fromRat(new(big.Rat).SetFloat64(value))
 	for s := range where.All() {
 		x[s] = number
 	}
-}
-
-// Set converts a set of states.
-func (e *Engine) Set(set dd.DD) sparse.Bits { return e.index.Bits(set) }
-
-// Unset converts a set of states back.
-func (e *Engine) Unset(set sparse.Bits) dd.DD { return e.index.Set(set) }
-
-// Vector converts a diagram of names.
-func (e *Engine) Vector(f dd.DD) []*Number {
-	x, made := make([]*Number, e.States()), map[float64]*Number{}
-	for s, name := range e.index.Vector(f) {
-		if x[s] = made[name]; x[s] == nil {
-			x[s] = e.number(name)
-			made[name] = x[s]
-		}
-	}
-	return x
-}
-
-// Tabulate returns a vector in a set of states, and zero elsewhere. terminal says what stands for a value.
-func (e *Engine) Tabulate(x []*Number, where dd.DD, terminal func(*big.Rat) float64) dd.DD {
-	made := map[*Number]float64{}
-	return e.index.Diagram(where, func(s int) float64 {
-		id, known := made[x[s]]
-		if !known {
-			id = terminal(x[s].Rat())
-			made[x[s]] = id
-		}
-		return id
-	})
-}
-
-// Rewards returns what each row earns in one step or one unit of time, and the rows for which that is positive.
-func (e *Engine) Rewards(state dd.DD, perMove []dd.DD) ([]*Number, sparse.Bits) {
-	moves := &e.byMove
-	earned := make([]*Number, len(moves.Moves))
-	for move, f := range perMove {
-		if f.IsZero() {
-			continue
-		}
-		amounts := e.Vector(f)
-		for s := range e.Set(f).All() {
-			for r, end := moves.RowsOf(s); r < end; r++ {
-				if int(moves.Moves[r]) == move {
-					earned[r] = amounts[s]
-				}
-			}
-		}
-	}
-
-	rewards, earning := make([]*Number, len(e.scaledRows)), sparse.NewBits(len(e.scaledRows))
-	for s, base := range e.Vector(state) {
-		part, last := moves.RowsOf(uint32(s))
-		for r, end := e.RowsOf(uint32(s)); r < end; r++ {
-			rewards[r] = base
-			var row *scaledRow
-			for ; part < last && moves.Rows[part] < e.Rows[r+1]; part++ {
-				if earned[part] != nil {
-					row = e.scaled(r)
-					for _, weight := range row.weights[moves.Rows[part]-e.Rows[r] : moves.Rows[part+1]-e.Rows[r]] {
-						e.add(weight, earned[part])
-					}
-				}
-			}
-			if row != nil {
-				e.add(row.duration, base)
-				rewards[r] = e.over(row.duration)
-			}
-			if rewards[r].num.Sign() > 0 {
-				earning.Add(r)
-			}
-		}
-	}
-	return rewards, earning
 }
 
 // improves reports whether a candidate that compares so with the best so far serves an aim better.

@@ -17,7 +17,9 @@ func (e *Engine) Evolve(run *solve.Run, job solve.Evolution[sparse.Bits, []*Numb
 	if e.continuous && !job.Jumps {
 		return solve.Unproved, ErrTimed
 	}
-	members, ends := e.byDistance(job.Focus, e.Owners(e.Choices(job.Active)))
+	active := e.Owners(e.Choices(job.Active))
+	members, ends := e.Layers(e.And(job.Focus, active), nil, active, nil)
+	ends = ends[1:]
 	x, changed := job.X, e.Universe()
 	next := make([]*Number, len(members))
 	for step := 1.0; step <= job.Time && !e.IsEmpty(changed); step++ {
@@ -60,24 +62,4 @@ func (e *Engine) step(job *solve.Evolution[sparse.Bits, []*Number], s uint32) (b
 		best = e.best(job.Aim, best, e.over(row.total))
 	}
 	return best
-}
-
-// byDistance lists the active states that the focus reaches. ends[d] of them lie within the distance d.
-func (e *Engine) byDistance(focus, active sparse.Bits) (members []uint32, ends []int) {
-	members = slices.Collect(e.And(focus, active).All())
-	unseen := e.Diff(active, focus)
-	for start := 0; ends == nil || start < len(members); {
-		end := len(members)
-		for _, s := range members[start:end] {
-			first, last := e.RowsOf(s)
-			for _, t := range e.Cols[e.Rows[first]:e.Rows[last]] {
-				if unseen.Has(t) {
-					unseen.Remove(t)
-					members = append(members, t)
-				}
-			}
-		}
-		ends, start = append(ends, end), end
-	}
-	return members, ends
 }

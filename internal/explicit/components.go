@@ -26,7 +26,7 @@ func (m *Model) MECs() [][]uint32 {
 
 // components filters by the numbers of transitions that stay in a component and that leave it.
 func (m *Model) components(ends bool, keep func(members []uint32, inside, leaving int) bool) (kept [][]uint32) {
-	g := sparse.NewGraph(m.Matrix())
+	g := sparse.NewGraph(m.ForSolving())
 	rows := g.Choices(g.Universe())
 	if ends {
 		rows = graph.EndComponents(g, rows)
@@ -36,7 +36,8 @@ func (m *Model) components(ends bool, keep func(members []uint32, inside, leavin
 	for members := range components.All() {
 		inside, leaving := 0, 0
 		for _, s := range members {
-			for _, t := range m.Cols[m.Starts[m.Choices[s]]:m.Starts[m.Choices[s+1]]] {
+			from, to := m.Entries(s)
+			for _, t := range m.Cols[from:to] {
 				if labels[t] == labels[s] {
 					inside++
 				} else {

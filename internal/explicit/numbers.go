@@ -1,92 +1,137 @@
 package explicit
 
 import (
+	"cmp"
 	"math/big"
-	"sync"
+
+	"github.com/refract-mc/refract/internal/explore"
+	"github.com/refract-mc/refract/internal/model"
 )
 
-// Numbers says what the weights and rewards of a Model stand for. If it is nil they stand for
-// themselves. Otherwise each is the name of a rational: a whole number, with 0 and 1 naming
-// themselves, and equal only for equal rationals. It serves any number of goroutines.
-type Numbers struct {
-	mutex  sync.Mutex
-	values []*big.Rat
-	names  map[string]float64
+// Number is a weight or a reward. Float is zero only if the number is, and in exact arithmetic approximates Fraction.
+type Number struct {
+	Float    float64
+	Fraction *big.Rat // nil in floating point; may be nil for zero
 }
 
-func newNumbers(exact bool) *Numbers {
-	if !exact {
-		return nil
+// Exactly returns the Number of a fraction.
+func Exactly(r *big.Rat) Number { return Number{explore.Approximate(r), r} }
+
+// Rat returns the fraction of a number in exact arithmetic.
+func (a Number) Rat() *big.Rat {
+	if a.Fraction == nil {
+		return new(big.Rat)
 	}
-	return &Numbers{values: []*big.Rat{new(big.Rat), big.NewRat(1, 1)}, names: map[string]float64{"0": 0, "1": 1}}
+	return a.Fraction
 }
 
-func (n *Numbers) name(r *big.Rat) float64 {
-	text := r.RatString()
-	n.mutex.Lock()
-	defer n.mutex.Unlock()
-	name, known := n.names[text]
-	if !known {
-		name = float64(len(n.values))
-		n.values, n.names[text] = append(n.values, r), name
+// Compare returns the sign of a - b.
+func (a Number) Compare(b Number) int {
+	if a.Fraction != nil && b.Fraction != nil {
+		return a.Fraction.Cmp(b.Fraction)
 	}
-	return name
-}
-
-// Rational returns what a name stands for. n must not be nil.
-func (n *Numbers) Rational(name float64) *big.Rat {
-	n.mutex.Lock()
-	defer n.mutex.Unlock()
-	return n.values[int(name)]
-}
-
-// Float returns a number in floating point.
-func (n *Numbers) Float(x float64) float64 {
-	if n != nil {
-		x, _ = n.Rational(x).Float64()
-	}
-	return x
-}
-
-// Floats returns numbers in floating point, perhaps in the same slice.
-func (n *Numbers) Floats(xs []float64) []float64 {
-	if n == nil || xs == nil {
-		return xs
-	}
-	floats := make([]float64, len(xs))
-	for i, x := range xs {
-		floats[i] = n.Float(x)
-	}
-	return floats
+	return cmp.Compare(a.Float, b.Float)
 }
 
 // Add returns a + b.
-func (n *Numbers) Add(a, b float64) float64 {
-	if n == nil {
-		return a + b
+func (a Number) Add(b Number) Number {
+	switch {
+	case a.Fraction != nil && b.Fraction != nil:
+		return Exactly(new(big.Rat).Add(a.Fraction, b.Fraction))
+	case a.Fraction != nil:
+		return a
 	}
-	return n.name(new(big.Rat).Add(n.Rational(a), n.Rational(b)))
+	return Number{a.Float + b.Float, b.Fraction}
 }
 
 // Mul returns a * b.
-func (n *Numbers) Mul(a, b float64) float64 {
-	if n == nil {
-		return a * b
+func (a Number) Mul(b Number) Number {
+	switch {
+	case a.Float == 0 || b.Float == 0:
+		return Number{}
+	case a.Fraction != nil:
+		return Exactly(new(big.Rat).Mul(a.Fraction, b.Fraction))
 	}
-	return n.name(new(big.Rat).Mul(n.Rational(a), n.Rational(b)))
+	return Number{Float: max(a.Float*b.Float, model.LeastWeight)}
 }
 
 // Div returns a / b, where b is not zero.
-func (n *Numbers) Div(a, b float64) float64 {
-	if n == nil {
-		return a / b
+func (a Number) Div(b Number) Number {
+	switch {
+	case a.Float == 0:
+		return Number{}
+	case a.Fraction != nil:
+		return Exactly(new(big.Rat).Quo(a.Fraction, b.Fraction))
 	}
-	return n.name(new(big.Rat).Quo(n.Rational(a), n.Rational(b)))
+	return Number{Float: max(a.Float/b.Float, model.LeastWeight)}
 }
 
-func (n *Numbers) whole(i int) float64 {
-	if n == nil {
-		return float64(i)
+// Numbers is a vector of numbers. The zero Numbers is all zeros, at any length.
+type Numbers struct {
+	Floats    []float64
+	Fractions []*big.Rat // nil in floating point
+}
+
+// NewNumbers returns so many zeros.
+func NewNumbers(length int, exact bool) Numbers {
+	if exact {
+		return Numbers{make([]float64, length), make([]*big.Rat, length)}
 	}
-	return n.name(big.NewRat(int64(i), 1))
+	return Numbers{Floats: make([]float64, length)}
+}
+
+// IsZero reports whether the vector is the zero Numbers.
+func (v Numbers) IsZero() bool { return v.Floats == nil }
+
+// At returns an element.
+func (v Numbers) At(i uint32) Number {
+	switch {
+	case v.Fractions != nil:
+		return Number{v.Floats[i], v.Fractions[i]}
+	case v.Floats != nil:
+		return Number{Float: v.Floats[i]}
+	}
+	return Number{}
+}
+
+// Set changes an element.
+func (v Numbers) Set(i uint32, x Number) {
+	if v.Floats[i] = x.Float; v.Fractions != nil {
+		v.Fractions[i] = x.Fraction
+	}
+}
+
+// Pick returns the elements at some indices.
+func (v Numbers) Pick(indices []uint32) Numbers {
+	if v.IsZero() {
+		return v
+	}
+	picked := NewNumbers(len(indices), v.Fractions != nil)
+	for i, index := range indices {
+		picked.Set(uint32(i), v.At(index))
+	}
+	return picked
+}
+
+// Extended returns the vector with one more element, which is zero.
+func (v Numbers) Extended() Numbers {
+	if v.IsZero() {
+		return v
+	}
+	longer := NewNumbers(len(v.Floats)+1, v.Fractions != nil)
+	copy(longer.Floats, v.Floats)
+	copy(longer.Fractions, v.Fractions)
+	return longer
+}
+
+// One returns 1 in a model's arithmetic.
+func (m *Model) One() Number { return one(m.Exact()) }
+
+var oneFraction = big.NewRat(1, 1)
+
+func one(exact bool) Number {
+	if exact {
+		return Number{1, oneFraction}
+	}
+	return Number{Float: 1}
 }

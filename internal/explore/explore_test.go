@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,19 +44,45 @@ func TestMovesMultiplyAndReadTheOldState(t *testing.T) {
 	assert.Equal(t, []string{"[{3 [4 2]}]", "[{0.3333333333333333 [0 2]}]", "[{2 [3 1]}]"}, list(t, New(m, Options{}), model.State{3, 2}))
 }
 
-func TestTheIndexChangesNothing(t *testing.T) {
-	m := modeltest.Model(t, ring)
-	indexed, plain := New(m, Options{}), New(m, Options{})
-	require.NotNil(t, indexed.events[0].parts[0].index.commands)
-	plain.events[0].parts[0].index.commands = nil
-	for i := range int64(18) {
-		assert.Equal(t, list(t, plain, model.State{i / 3, i % 3}), list(t, indexed, model.State{i / 3, i % 3}))
+// Guards that are alike but for their numbers make a deep dispatcher, and the others make tables and tests.
+func TestDispatchFindsTheEnabledCommands(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	terms := []string{"x=%d", "x>=%d", "x<%d", "y=mod(%d,7)", "y!=mod(%d,7)", "(y<2|y=mod(%d,7))", "b|%d<0", "z=%d", "x+y<%d", "!b&%d>=0"}
+	for _, commands := range []int{1, 5, 70, 300, 1500} {
+		var text strings.Builder
+		for i := range commands {
+			guard := fmt.Sprint("x=", random.IntN(200))
+			if i%8 == 0 {
+				guard = "true"
+			}
+			for range random.IntN(3) {
+				guard += " & (" + fmt.Sprintf(terms[random.IntN(len(terms))], random.IntN(200)) + ")"
+			}
+			fmt.Fprintf(&text, "[] %s -> %d:true;\n", guard, i+1)
+		}
+		m := modeltest.Model(t, "ctmc module m x:[0..199]; y:[0..6]; b:bool; z:int;\n"+text.String()+"endmodule")
+		x := New(m, Options{})
+		for range 300 {
+			s := model.State{random.Int64N(200), random.Int64N(7), random.Int64N(2), random.Int64N(300) - 50}
+			var want, got []float64
+			for i, c := range m.Events[0].Parts[0].Commands {
+				if holds, _ := model.Eval(c.Guard, s); holds != 0 {
+					want = append(want, float64(i+1))
+				}
+			}
+			moves, err := x.Moves(s)
+			require.NoError(t, err)
+			for _, move := range moves {
+				got = append(got, move.Branches[0].Weight)
+			}
+			require.Equal(t, want, got)
+		}
 	}
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	x, s := New(modeltest.Model(t, ring), Options{}), model.State{1, 1}
-	assert.Zero(t, testing.AllocsPerRun(10, func() { _ = x.Fault(s) }))
+	assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = x.Moves(s) }))
 }
 
 func TestRewardsAddUp(t *testing.T) {
@@ -153,6 +180,6 @@ func TestTheWalkerFollowsTheMoves(t *testing.T) {
 func BenchmarkMoves(b *testing.B) {
 	x, s := New(modeltest.Model(b, ring), Options{}), model.State{1, 1}
 	for b.Loop() {
-		_ = x.Fault(s)
+		_, _ = x.Moves(s)
 	}
 }

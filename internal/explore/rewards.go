@@ -1,82 +1,80 @@
 package explore
 
-import "github.com/refract-mc/refract/internal/model"
-
-// rewards is a compiled reward structure.
-type rewards[W any] struct {
-	states  []reward[W]
-	actions map[string][]reward[W]
-}
-
-type reward[W any] struct {
-	source *model.Reward
-	guard  model.Func
-	value  func(model.State) (W, model.Fault)
-}
+import (
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/real"
+)
 
 // StateReward returns the reward of being in s. One that is negative, infinite or NaN is an error.
 func (x *Of[W]) StateReward(r *model.Rewards, s model.State) (W, error) {
-	return x.sum(x.compiled(r).states, s)
+	return x.reward(r.StateTotal(), r.States, "", s)
 }
 
 // TransitionReward returns the reward of a move with the given action from s. Errors are as for StateReward.
 func (x *Of[W]) TransitionReward(r *model.Rewards, s model.State, action string) (W, error) {
-	return x.sum(x.compiled(r).actions[action], s)
+	return x.reward(r.ActionTotal(action), r.Transitions, action, s)
 }
 
-func (x *Of[W]) compiled(source *model.Rewards) *rewards[W] {
-	r := x.rewards[source]
-	if r != nil {
-		return r
+func (x *Of[W]) reward(total *model.Expr, items []model.Reward, action string, s model.State) (W, error) {
+	if x.rewards == nil {
+		x.rewards = map[*model.Expr]func(model.State) (W, error){}
 	}
-	compile := func(item *model.Reward) reward[W] {
-		return reward[W]{item, x.arithmetic.Discrete(item.Guard), x.arithmetic.Number(item.Value)}
+	if x.rewards[total] == nil {
+		x.rewards[total] = x.Earner(total, items, action)
 	}
-	r = &rewards[W]{actions: map[string][]reward[W]{}}
-	for i := range source.States {
-		r.states = append(r.states, compile(&source.States[i]))
-	}
-	for i, item := range source.Transitions {
-		r.actions[item.Action] = append(r.actions[item.Action], compile(&source.Transitions[i]))
-	}
-	x.rewards[source] = r
-	return r
+	return x.rewards[total](s)
 }
 
-func (x *Of[W]) sum(items []reward[W], s model.State) (W, error) {
-	total := x.arithmetic.Zero()
-	var culprit *model.Reward // the first item that made the total invalid
-	for _, item := range items {
-		holds, fault := item.guard(s)
+// Earner compiles the total, which may be nil, of those of some reward items that have an action.
+func (x *Of[W]) Earner(total *model.Expr, items []model.Reward, action string) func(model.State) (W, error) {
+	if total == nil {
+		zero := x.arithmetic.Zero()
+		return func(model.State) (W, error) { return zero, nil }
+	}
+	compute := x.arithmetic.Number(total)
+	return func(s model.State) (W, error) {
+		amount, fault := compute(s)
 		if fault != model.NoFault {
-			return total, x.explain(item.source.Guard, s)
+			return amount, x.explain(total, s)
 		}
-		if holds == 0 {
+		if approximate := x.arithmetic.Approximate(amount); !valid(approximate) {
+			return amount, x.faultAt(culprit(items, action, s).Pos, s, "the reward is %s", describe(approximate))
+		}
+		return amount, nil
+	}
+}
+
+// culprit returns the item from which on a running total is not valid. None has a fault in s.
+func culprit(items []model.Reward, action string, s model.State) (found *model.Reward) {
+	var total real.Number
+	for i, item := range items {
+		if holds, _ := model.EvalReal(item.Guard, s); item.Action != action || holds.Float() == 0 {
 			continue
 		}
-		value, fault := item.value(s)
-		if fault != model.NoFault {
-			return total, x.explain(item.source.Value, s)
+		value, _ := model.EvalReal(item.Value, s)
+		if found == nil || valid(total.Float()) {
+			found = &items[i]
 		}
-		if total = x.arithmetic.Add(total, value); valid(x.arithmetic.Approximate(total)) {
-			culprit = nil
-		} else if culprit == nil {
-			culprit = item.source
-		}
+		total = total.Add(value)
 	}
-	if culprit != nil {
-		return total, x.faultAt(culprit.Pos, s, "the reward is %s", describe(x.arithmetic.Approximate(total)))
-	}
-	return total, nil
+	return found
 }
 
 // Evaluator compiles a plain Boolean or integer expression. Its errors show the state.
 func (x *Of[W]) Evaluator(e *model.Expr) func(model.State) (float64, error) {
-	f := x.arithmetic.Discrete(e)
-	return func(s model.State) (float64, error) {
+	return explained(x, e, x.discrete(e))
+}
+
+// RealEvaluator is Evaluator for any number.
+func (x *Of[W]) RealEvaluator(e *model.Expr) func(model.State) (real.Number, error) {
+	return explained(x, e, x.compiler.CompileReal(e))
+}
+
+func explained[W, T any](x *Of[W], e *model.Expr, f func(model.State) (T, model.Fault)) func(model.State) (T, error) {
+	return func(s model.State) (T, error) {
 		value, fault := f(s)
 		if fault != model.NoFault {
-			return 0, x.explain(e, s)
+			return value, x.explain(e, s)
 		}
 		return value, nil
 	}

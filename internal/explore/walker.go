@@ -36,10 +36,12 @@ type walkerEvent struct {
 
 type walkerPart struct {
 	*part[float64]
-	events  []*walkerEvent
-	stale   bool
-	weighed bool
-	total   float64
+	dispatcher *dispatcher
+	events     []*walkerEvent
+	stale      bool
+	weighed    bool
+	total      float64
+	outcome    *branch[float64] // of the transition that has been chosen
 }
 
 // Step describes a transition.
@@ -50,14 +52,16 @@ type Step struct {
 
 // NewWalker returns a walker that is nowhere until Jump is called.
 func NewWalker(m *model.Model, options Options) *Walker {
+	options.NoProbChecks = false // a path cannot show where missing probability goes
 	w := &Walker{Explorer: New(m, options), state: make(model.State, len(m.Vars)), readers: make([][]*walkerPart, len(m.Vars))}
+	w.Compile()
 	known := map[*part[float64]]*walkerPart{}
 	for i, e := range w.Explorer.events {
-		if len(e.parts) > 1 || e.parts[0].index.commands != nil {
+		if len(e.parts) > 1 || w.isStateMachine(e.parts[0]) {
 			w.addEvent(m.Events[i], e.parts, known)
 			continue
 		}
-		for _, c := range e.parts[0].commands { // with no index to pick them, commands are best tracked singly
+		for _, c := range e.parts[0].commands {
 			w.addEvent(m.Events[i], []*part[float64]{{commands: []*command[float64]{c}}}, known)
 		}
 	}
@@ -67,6 +71,20 @@ func NewWalker(m *model.Model, options Options) *Walker {
 		e.leaf = leaves + i
 	}
 	return w
+}
+
+// isStateMachine reports whether most commands of a part test one variable. Tracking them
+// singly would not pay, since a change of that variable concerns them all.
+func (w *Walker) isStateMachine(p *part[float64]) bool {
+	testers := map[int]int{}
+	for _, c := range p.commands {
+		for _, condition := range c.conditions {
+			if testers[condition.Var]++; testers[condition.Var] > max(len(p.commands)/2, 3) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (w *Walker) addEvent(source *model.Event, parts []*part[float64], known map[*part[float64]]*walkerPart) {
@@ -83,7 +101,7 @@ func (w *Walker) addEvent(source *model.Event, parts []*part[float64], known map
 }
 
 func (w *Walker) addPart(compiled *part[float64]) *walkerPart {
-	p := &walkerPart{part: compiled, stale: true}
+	p := &walkerPart{part: compiled, dispatcher: w.dispatcherOf(compiled.commands), stale: true}
 	w.staleParts = append(w.staleParts, p)
 	var read []*model.Expr
 	for _, c := range p.commands {
@@ -135,7 +153,12 @@ func (w *Walker) refresh() error {
 	for _, p := range w.staleParts {
 		wasEnabled := len(p.enabled) > 0
 		p.stale, p.weighed = false, false
-		if err := w.enablePart(p.part, w.state); err != nil {
+		w.found, _ = p.dispatcher.candidates(w.found[:0], w.state)
+		p.enabled = p.enabled[:0]
+		for _, i := range w.found {
+			p.enabled = append(p.enabled, p.commands[i])
+		}
+		if err := w.confirm(p.part, w.state); err != nil {
 			return err
 		}
 		if !wasEnabled && len(p.enabled) == 0 {
@@ -237,7 +260,7 @@ func (w *Walker) Advance() error {
 	for _, p := range w.chosen.parts {
 		for i := range p.outcome.assigns {
 			a := &p.outcome.assigns[i]
-			w.set(a.variable, a.value)
+			w.set(a.source.Var, a.value)
 		}
 	}
 	if w.examined && !examined {
@@ -258,7 +281,7 @@ func (w *Walker) mayLeave(e *walkerEvent) bool {
 		for _, c := range p.enabled {
 			for _, b := range c.outcomes {
 				for _, a := range b.assigns {
-					if value, fault := a.compute(w.state); fault != model.NoFault || value != float64(w.state[a.variable]) {
+					if value, fault := a.evaluate(w.state); fault != model.NoFault || value != float64(w.state[a.source.Var]) {
 						return true
 					}
 				}

@@ -149,3 +149,16 @@ func (s Streett) includes(t Streett) bool {
 func (s Streett) contradictory() bool {
 	return slices.ContainsFunc(s, func(p Pair) bool { return p.Request == NoMonitor && s.has(Pair{p.Response, NoMonitor}) })
 }
+
+// Decide says where the letters so far show that an automaton accepts, and where that it
+// rejects. enters says where a monitor goes to a state, which may be NoState, on the last of them.
+func Decide[T any](a *Automaton, logic Logic[T], enters func(monitor, state int) T) (won, lost T) {
+	settled := func(monitor int, accepts bool) T {
+		if accepts {
+			return enters(monitor, a.Monitors[monitor].Accepted)
+		}
+		return enters(monitor, a.Monitors[monitor].Rejected)
+	}
+	won = logic.Evaluate(a.Condition, func(v Verdict) T { return settled(v.Monitor, v.Accepts) })
+	return won, logic.Dual().Evaluate(a.Condition, func(v Verdict) T { return settled(v.Monitor, !v.Accepts) })
+}

@@ -29,7 +29,7 @@ type Request struct {
 
 	States sparse.Bits   // those to partition, with all successors of Active
 	Active sparse.Bits   // those of States whose rows count; the others absorb. It is a union of blocks
-	Sets   []sparse.Bits // each must be a union of blocks, within States
+	Sets   []sparse.Bits // the part of each that lies in States must be a union of blocks
 
 	Values  []float64 // by state, constant on each block; may be nil
 	Rewards []float64 // by row; may be nil. An MDP's states must offer the same set of (reward, distribution)
@@ -79,7 +79,7 @@ func lump(ctx context.Context, r Request, f *prime.Field) (*Quotient, error) {
 // observe splits a partition by all that the request tells apart without a step.
 func (r *Request) observe(p *partition, b *budget) bool {
 	for _, set := range append([]sparse.Bits{r.Active}, r.Sets...) {
-		members := list(set)
+		members := slices.DeleteFunc(list(set), func(state uint32) bool { return !r.States.Has(state) })
 		if !b.spend(len(members)) || !p.split(members, make([]uint64, len(members))) {
 			return false
 		}

@@ -246,8 +246,4 @@ type Property struct {
 	Expr *Expr
 
 	Constants []Constant // those of the property file that the property uses
-
-	// Exact resolves the property and its model again with rational semantics.
-	// It serves where floating point cannot decide, as for a threshold that is met exactly.
-	Exact func() (*Model, *Property, error)
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,38 @@ type Model struct {
 	Settings Settings
 
 	drifting []syntax.Pos // the ranges and initial values that plain doubles compute otherwise
+}
+
+// Size returns the numbers of variables, and of branches in all events.
+func (m *Model) Size() (variables, branches int) {
+	for _, e := range m.Events {
+		for _, part := range e.Parts {
+			for _, c := range part.Commands {
+				branches += len(c.Branches)
+			}
+		}
+	}
+	return len(m.Vars), branches
+}
+
+// MostBranches bounds the number of branches that all the moves of one state have together.
+func (m *Model) MostBranches() float64 {
+	if m.Events == nil {
+		return math.MaxInt32 // in explicit files
+	}
+	total := 1.0
+	for _, e := range m.Events {
+		combinations := 1.0
+		for _, part := range e.Parts {
+			branches := 0
+			for _, c := range part.Commands {
+				branches += len(c.Branches)
+			}
+			combinations *= float64(branches)
+		}
+		total += combinations
+	}
+	return total
 }
 
 // Constant is a named constant.

@@ -29,25 +29,7 @@ func ResolveProperty(m *Model, file *syntax.PropertyFile, index int, constants m
 		r.reportFault(e)
 	}
 	p = &Property{Name: property.Name, Text: property.String(), Expr: e, Constants: r.resolvedConstants(file.Constants)}
-	p.Exact = func() (*Model, *Property, error) {
-		exact, err := m.exact()
-		if err != nil {
-			return nil, nil, err
-		}
-		p, err := ResolveProperty(exact, file, index, settings.Constants)
-		return exact, p, err
-	}
 	return p, nil
-}
-
-// exact returns the model with rational semantics.
-func (m *Model) exact() (*Model, error) {
-	exact := *m
-	exact.Settings.Exact = true
-	if m.File == nil || m.Settings.Exact {
-		return &exact, nil
-	}
-	return Resolve(m.File, exact.Settings)
 }
 
 func (r *resolver) declareProperties(file *syntax.PropertyFile, index int) {

@@ -121,11 +121,6 @@ func TestQueries(t *testing.T) {
 	}
 	assert.Equal(t, model.OpNext, modeltest.Property(t, dtmc, "R=? [ X true ]").Expr.Args[0].Op)
 	assert.Equal(t, model.FilterRange, modeltest.Property(t, dtmc, `P=? [ F "end" {x<2}{min}{max} ]`).Expr.Filter)
-
-	exact, p, err := modeltest.Property(t, dtmc, "R=? [ C ]").Exact()
-	require.NoError(t, err)
-	assert.True(t, exact.Settings.Exact)
-	assert.Same(t, exact.Rewards[0], p.Expr.Query.Rewards)
 }
 
 func TestPropertyErrors(t *testing.T) {

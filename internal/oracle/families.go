@@ -174,6 +174,7 @@ func (g *generator) cancelling() {
 
 // underflowing has weights near and below the least double.
 func (g *generator) underflowing() {
+	g.underflows = true
 	g.mixIn(func() *expr {
 		return g.anyOf("1e-320", "1.7e-320", "3e-308", call("pow", "0.5", infix(g.anyVariable(), "+", oneOf(g, 1020, 1072, 1100))),
 			infix(infix("1e-200", "*", g.counting()), "*", "1e-130"))
@@ -184,6 +185,7 @@ func (g *generator) underflowing() {
 
 // underflowingProducts synchronises weights that are doubles, but whose products are not.
 func (g *generator) underflowingProducts() {
+	g.underflows = true
 	g.declare("x", 3)
 	g.declare("y", g.between(2, 3))
 	g.extreme = []string{"1e-170", "3e-170", "1e-160", "7e-155"}

@@ -16,6 +16,7 @@ type generator struct {
 	large         bool        // the model has components too large for elimination to be tried first
 	irrational    bool        // exact arithmetic may refuse the model
 	longFractions bool        // exact arithmetic would take long
+	underflows    bool        // some weights are below the range of doubles, and only exact arithmetic sees them
 	extreme       []string    // the small probabilities that may occur
 
 	// A family mixes its own parts in through these. Each may be nil.

@@ -32,7 +32,6 @@ type tally struct {
 func TestBoundsHoldTheTrueValue(t *testing.T) {
 	for _, f := range families {
 		t.Run(f.name, func(t *testing.T) {
-			skipIfPending(t, f.name)
 			t.Parallel()
 			var count tally
 			for i := range max(*rounds*f.models, 1) {
@@ -203,7 +202,7 @@ func (r *trial) excuses(err error, i int, s settings) bool {
 	switch {
 	case !ok || r.rational[i]:
 		return false
-	case c.truth == nil || c.delicate || c.tie && r.irrational || awaitsPending(c):
+	case c.truth == nil || c.delicate || c.tie && r.irrational || r.underflows && r.kind == ctmc && c.timed:
 		return true
 	}
 	// Rounding may exceed an error that is less than the default. The bounds must hold all the same.
@@ -219,7 +218,7 @@ func (r *trial) checkDistributions(p *product, s settings) {
 		r.Runs++
 		all, err := p.distributions(r.Context(), times)
 		// Millions of steps of a stiff chain round too much, and only properties fall back on squaring.
-		if _, unproved := errors.AsType[*unprovedError](err); unproved && times != nil || err != nil && s.epsilon < defaultEpsilon {
+		if _, unproved := errors.AsType[*unprovedError](err); unproved && (times != nil || r.underflows) || err != nil && s.epsilon < defaultEpsilon {
 			r.Unproved++
 		} else if err != nil {
 			r.fail(what, s, "%v", err)

@@ -4,23 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	builder "github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/exact"
 	resolved "github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/model/modeltest"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
+	options "github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/sparse"
 )
 
 // This file is all that the oracle knows of refract.
 
 var (
-	engines = []string{string(check.Sparse), string(check.Hybrid), string(check.MTBDD)}
-	methods = []string{string(check.Power), string(check.Jacobi), string(check.GaussSeidel), string(check.BackwardSeidel), string(check.PolicyIteration)}
-	images  = []string{"saturation", "early", "monolithic"}
+	engines = []string{"explicit", "symbolic", string(plan.Sparse), string(plan.Hybrid), string(plan.MTBDD)}
+	methods = slices.Sorted(maps.Keys(methodsByName))
+
+	methodsByName = map[string]solve.Method{"jacobi": solve.Jacobi, "seidel": solve.Seidel, "backward seidel": solve.BackwardSeidel, "policies": solve.PolicyIteration}
+	images        = []string{"saturation", "early", "monolithic"}
 )
 
 // product is a model that refract has built, with its properties.
@@ -42,16 +48,21 @@ func build(ctx context.Context, text string, properties []string, s settings) (*
 		}
 		p.properties = append(p.properties, property)
 	}
-	options := check.Options{
+	o := options.Options{
 		MaxMemory: 4 << 30, Exact: s.exact, Fair: s.fair, Epsilon: s.epsilon,
-		Engine: check.Engine(s.engine), Method: check.Method(s.method), Omega: s.omega, Image: s.image,
-		Bisimulation: map[forced]check.Choice{on: check.Always, off: check.Never}[s.bisimulation],
-		NoPre:        s.diagramAnalysis == off,
+		Method: methodsByName[s.method], Omega: s.omega, Image: s.image, NoPre: s.diagramAnalysis == off,
+	}
+	o.Engine, o.Bisimulation = plan.Engine(s.engine), map[forced]plan.Choice{on: plan.Always, off: plan.Never}[s.bisimulation]
+	switch s.engine {
+	case "explicit":
+		o.Road, o.Engine = plan.ExplicitRoad, plan.Sparse
+	case "symbolic":
+		o.Road, o.Engine = plan.SymbolicRoad, plan.AutoEngine
 	}
 	if s.diagramAnalysis == on {
-		options.PreBudget = 1e6
+		o.PreBudget = 1e6
 	}
-	if p.checker, err = check.Build(ctx, m, options); err != nil {
+	if p.checker, err = builder.Model(ctx, m, o); err != nil {
 		return nil, err
 	}
 	p.checker.Anticipate(p.properties)
@@ -123,6 +134,8 @@ func translate(err error) error {
 	}
 	unproved, ok := errors.AsType[*check.UnprovedError](err)
 	switch {
+	case ok && unproved.Inner:
+		return &unprovedError{err, nil}
 	case ok:
 		return &unprovedError{err, &enclosure{low: double(unproved.Low), high: double(unproved.High)}}
 	case errors.Is(err, solve.ErrStalled):

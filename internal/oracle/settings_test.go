@@ -49,7 +49,7 @@ func (g *generator) affords(s settings) bool {
 	case s.exact:
 		return g.space != nil && !g.longFractions
 	case g.space == nil && !g.large: // long rows, which cannot be listed
-		return s.engine == "" || s.engine == "mtbdd" || s.bisimulation == on
+		return s.engine == "" || s.engine == "mtbdd" || s.bisimulation == on && s.engine != "explicit"
 	case g.space == nil:
 		return s.engine != "mtbdd"
 	case g.large && s.engine == "mtbdd": // it takes a hundred times as long

@@ -25,3 +25,22 @@ func Make[T any](length int) []T {
 // Discard returns the memory of an array that is no longer used at once,
 // so that it does not add to the peak. T must hold no pointers.
 func Discard[T any](array []T) { advise(array, unneeded) }
+
+// Extend returns an array with so many more elements. Nothing else may refer to it, since it may move.
+func Extend[T any](array []T, more int) []T {
+	length := len(array) + more
+	if length <= cap(array) {
+		return array[:length]
+	}
+	grown := Make[T](max(2*cap(array), length, 16))
+	copy(grown, array)
+	Discard(array)
+	return grown[:length]
+}
+
+// Append is the built-in append, on the terms of Extend.
+func Append[T any](array []T, more ...T) []T {
+	array = Extend(array, len(more))
+	copy(array[len(array)-len(more):], more)
+	return array
+}

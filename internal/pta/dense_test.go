@@ -8,14 +8,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/model/modeltest"
 	"github.com/refract-mc/refract/internal/pta"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 func valueOf(t *testing.T, m *model.Model, p *model.Property) float64 {
-	checker, err := check.Build(t.Context(), m, check.Options{})
+	checker, err := build.Model(t.Context(), m, space.Options{})
 	require.NoError(t, err)
 	result, err := checker.Check(t.Context(), p)
 	require.NoError(t, err)

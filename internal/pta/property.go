@@ -2,10 +2,10 @@ package pta
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -95,17 +95,6 @@ func relocated(e *model.Expr, pos syntax.Pos) *model.Expr {
 func (t *translation) translateProperty(property *model.Property) *model.Property {
 	translated := *property
 	translated.Expr = model.Rewriter(t.translateQuery)(property.Expr)
-	translated.Exact = func() (*model.Model, *model.Property, error) {
-		m, p, err := property.Exact()
-		if err != nil {
-			return nil, nil, err
-		}
-		d, err := Translate(m, p)
-		if err != nil {
-			return nil, nil, err
-		}
-		return d.Model, d.Property, nil
-	}
 	return &translated
 }
 
@@ -127,7 +116,7 @@ func (t *translation) translateQuery(e *model.Expr) *model.Expr {
 		alive = append(alive, t.heldInDelay(left))
 	}
 	if bound != nil {
-		alive = append(alive, t.deadline(bound.High, path.Pos))
+		alive = append(alive, t.deadline(bound, path.Pos))
 	}
 	whileAlive := func(e *model.Expr) *model.Expr {
 		return model.Conjunction(append(slices.Clone(alive), t.rewrite(e))...)
@@ -155,13 +144,17 @@ func (t *translation) heldInDelay(left *model.Expr) *model.Expr {
 
 // deadline returns the condition that no more than the given time has passed. The bound need not be a
 // multiple of the unit: a strategy that seeks the goal can round its instants down, and one that avoids it, up.
-func (t *translation) deadline(time float64, pos syntax.Pos) *model.Expr {
+func (t *translation) deadline(bound *model.Bound, pos syntax.Pos) *model.Expr {
 	if t.timer < 0 {
 		t.timer = len(t.mdp.Vars)
 		t.mdp.Vars = append(t.mdp.Vars, &model.Var{Name: "(time)", Type: model.Int, Module: len(t.pta.Modules), Pos: pos})
 		t.mdp.Init = model.Conjunction(t.mdp.Init, t.timerAtMost(0, pos))
 	}
-	units := int64(math.Floor(time)) / t.unit
+	latest := bound.Most.Floor()
+	if order, _ := latest.Cmp(bound.Most); order == 0 && bound.OpenHigh {
+		latest = latest.Sub(real.Int(1))
+	}
+	units := int64(min(latest.Float(), model.MaxInt-1)) / t.unit
 	t.mdp.Vars[t.timer].High = max(t.mdp.Vars[t.timer].High, units+1)
 	return t.timerAtMost(units, pos)
 }

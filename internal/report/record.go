@@ -15,6 +15,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/numfmt"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // Version is that of the Record format.
@@ -73,12 +74,12 @@ func (v Verdict) Line(reason string) string {
 }
 
 // SetSize records the size of the model.
-func (r *Record) SetSize(s check.Stats) {
+func (r *Record) SetSize(s space.Stats) {
 	r.States, r.Initial, r.Transitions, r.Choices = s.States, s.Initial, s.Transitions, s.Choices
 }
 
 // SetResult records a result, and returns the note on its accuracy that follows it in the log.
-func (r *Record) SetResult(result *check.Result, options check.Options, proved bool) (note string) {
+func (r *Record) SetResult(result *check.Result, options space.Options, proved bool) (note string) {
 	shown := spell(result.Value, options, proved)
 	r.Type, r.Value, r.Text, r.Engine, r.Proved = shown.kind, shown.value, shown.text, result.Engine, proved
 	r.Exact = options.Exact && result.Value.Exact != nil
@@ -102,7 +103,7 @@ func (r *Record) SetResult(result *check.Result, options check.Options, proved b
 // SetError records a failure, with the bounds that were reached before it.
 func (r *Record) SetError(err error) {
 	r.Type, r.Error = "error", err.Error()
-	if unproved, ok := errors.AsType[*check.UnprovedError](err); ok {
+	if unproved, ok := errors.AsType[*check.UnprovedError](err); ok && !unproved.Inner {
 		r.Low, r.High = number(unproved.Low), number(unproved.High)
 	}
 }

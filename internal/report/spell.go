@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/numfmt"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // spelling is one value as it is shown.
@@ -23,7 +24,7 @@ type spelling struct {
 	slack float64 // the proved absolute error of text
 }
 
-func spell(v check.Value, options check.Options, proved bool) spelling {
+func spell(v check.Value, options space.Options, proved bool) spelling {
 	s := spelling{kind: "double", value: number(v.Float), text: numfmt.Double(v.Float)}
 	if options.Exact {
 		s.note = "(exact)"

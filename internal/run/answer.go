@@ -11,6 +11,7 @@ import (
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -22,7 +23,7 @@ type Answer struct {
 	Property *syntax.Property
 
 	Result *check.Result // nil if there is an error
-	Size   check.Stats   // of the model that was checked, if one was built
+	Size   space.Stats   // of the model that was checked, if one was built
 	Record report.Record
 	Note   string // on the accuracy of Record.Text
 

@@ -5,8 +5,7 @@ import (
 	"context"
 
 	"github.com/refract-mc/refract/internal/check"
-	"github.com/refract-mc/refract/internal/explicit"
-	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/sparse"
@@ -26,7 +25,7 @@ func (x *Distributions) initial(ctx context.Context, s *Session) ([]float64, err
 	if err != nil || x.InitialFile == "" {
 		return nil, err
 	}
-	return explicit.ReadDistribution(ctx, x.InitialFile, states.Len())
+	return format.ReadDistribution(ctx, x.InitialFile, states.Len())
 }
 
 // SteadyState is the Step for the long run.
@@ -67,7 +66,7 @@ func (x *Distributions) write(ctx context.Context, s *Session, path, what string
 	}
 	s.observer.Observe(DistributionProved{d.Error, sparse.Negligible})
 	path = cmp.Or(path, outfile.Stdout)
-	return s.export(ctx, path, what, s.job.Export, func(w *export.Writer) error {
+	return s.export(ctx, path, what, s.job.Export, func(w *format.Writer) error {
 		if path == outfile.Stdout {
 			return w.SparseVector(states, d.Probabilities)
 		}

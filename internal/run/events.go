@@ -4,17 +4,17 @@ import (
 	"io"
 	"time"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
-	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/sim"
 	"github.com/refract-mc/refract/internal/slurm"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // Observer is told what happens in a run. The lines of its Log come from the checker.
 type Observer interface {
-	check.Log
+	space.Log
 	io.Writer // receives the exports to outfile.Stdout, and the traces of diagrams
 	Observe(Event)
 	// Conclude receives each answer of a job, after the steps that follow it.
@@ -39,7 +39,7 @@ type Event interface{ event() }
 // The events of every session.
 type (
 	// Assumed is a warning about a place in an imported file.
-	Assumed struct{ Warning *explicit.Error }
+	Assumed struct{ Warning *format.Error }
 	// PointStarted precedes work at a point of the model's constants that belongs to no property.
 	PointStarted struct{ Point experiment.Point }
 	// ClocksDigitised says that a timed automaton has become an MDP, whose clocks count in some unit.
@@ -49,7 +49,7 @@ type (
 	// Built describes the reachable part of a model.
 	Built struct {
 		Kind model.Kind
-		Size check.Stats
+		Size space.Stats
 		Time time.Duration
 	}
 	// CheckStarted precedes Checked.

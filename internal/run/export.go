@@ -11,13 +11,13 @@ import (
 
 	"github.com/ulikunitz/xz"
 
-	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
 // export writes one file, or to the observer. A name that ends in .gz or .xz gets compressed text.
-func (s *Session) export(ctx context.Context, path, what string, options export.Options, fill func(w *export.Writer) error) error {
+func (s *Session) export(ctx context.Context, path, what string, options format.Options, fill func(w *format.Writer) error) error {
 	// Some names, and some inputs, are known only by now.
 	if err := outfile.Check(path, s.job.Inputs...); err != nil {
 		return err
@@ -34,10 +34,10 @@ func (s *Session) export(ctx context.Context, path, what string, options export.
 				return err
 			}
 		default:
-			return fill(&export.Writer{Options: options, Context: ctx, Out: out})
+			return fill(&format.Writer{Options: options, Context: ctx, Out: out})
 		}
 		text := bufio.NewWriter(compressor)
-		return errors.Join(fill(&export.Writer{Options: options, Context: ctx, Out: text}), text.Flush(), compressor.Close())
+		return errors.Join(fill(&format.Writer{Options: options, Context: ctx, Out: text}), text.Flush(), compressor.Close())
 	})
 }
 
@@ -58,7 +58,7 @@ func (c Components) Export(ctx context.Context, s *Session, path string) error {
 		return err
 	}
 	find := map[Components]func() [][]uint32{SCCs: m.SCCs, BSCCs: m.BSCCs, MECs: m.MECs}[c]
-	return s.export(ctx, path, string(c)+"s", s.job.Export, func(w *export.Writer) error { return w.Components(m.States, string(c), find()) })
+	return s.export(ctx, path, string(c)+"s", s.job.Export, func(w *format.Writer) error { return w.Components(m.States, string(c), find()) })
 }
 
 // ExportSource writes the model in the modelling language, with or without the values of the session's point.
@@ -77,7 +77,7 @@ func ExportSource(ctx context.Context, s *Session, path string, withConstants bo
 			file.Constants[i] = &syntax.Constant{Name: constant.Name, Type: constant.Type, Value: value.Properties[0].Expr}
 		}
 	}
-	return s.export(ctx, path, "the parsed model", s.job.Export, func(w *export.Writer) error {
+	return s.export(ctx, path, "the parsed model", s.job.Export, func(w *format.Writer) error {
 		_, err := w.Out.WriteString(file.String())
 		return err
 	})

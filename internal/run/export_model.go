@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/refract-mc/refract/internal/explicit"
-	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/syntax"
 )
@@ -23,7 +23,7 @@ type ModelExport struct {
 
 	Format       string // "explicit", "matlab", "dot" or "drn"; as the Part suggests if empty
 	Matlab, Rows bool   // layouts that override that of the Options
-	export.Options
+	format.Options
 
 	NoStates, NoLabels, NoRewards bool
 	PropertyLabels, NoModelLabels bool
@@ -39,11 +39,11 @@ func (e ModelExport) Validate() error {
 func (e ModelExport) settled() (_ ModelExport, err error) {
 	switch {
 	case e.Rows:
-		e.Layout = export.Rows
+		e.Layout = format.Rows
 	case e.Matlab || e.Format == "matlab" || e.Format == "" && e.Part == ".m":
-		e.Layout = export.Matlab
-	case e.Format == "explicit" && e.Layout == export.Matlab:
-		e.Layout = export.Plain
+		e.Layout = format.Matlab
+	case e.Format == "explicit" && e.Layout == format.Matlab:
+		e.Layout = format.Plain
 	}
 	single := slices.Contains([]string{".tra", ".sta", ".lab", ".srew", ".trew"}, e.Part)
 	switch {
@@ -52,7 +52,7 @@ func (e ModelExport) settled() (_ ModelExport, err error) {
 	case e.Format == "dot" || e.Format == "drn":
 		e.Part = "." + e.Format
 	case single || e.Format == "" && (e.Part == ".dot" || e.Part == ".drn"):
-	case e.Layout != export.Plain:
+	case e.Layout != format.Plain:
 		e.Part = ".tra"
 	case e.NoHeaders:
 		err = errors.New("a file with several parts needs its headers")
@@ -100,7 +100,7 @@ func (e ModelExport) Write(ctx context.Context, s *Session) error {
 		rewards = append(rewards, structure)
 	}
 	what := map[string]string{".tra": "transitions", ".sta": "states", ".lab": "labels", ".dot": "a graph of the model"}[e.Part]
-	return s.export(ctx, e.Name.String(), cmp.Or(what, "the model"), e.Options, func(w *export.Writer) error {
+	return s.export(ctx, e.Name.String(), cmp.Or(what, "the model"), e.Options, func(w *format.Writer) error {
 		switch e.Part {
 		case ".tra":
 			return w.Transitions(m)
@@ -118,9 +118,9 @@ func (e ModelExport) Write(ctx context.Context, s *Session) error {
 }
 
 func (e ModelExport) writeRewards(ctx context.Context, s *Session, m *explicit.Model) error {
-	what, write := "state rewards", (*export.Writer).StateRewards
+	what, write := "state rewards", (*format.Writer).StateRewards
 	if e.Part == ".trew" {
-		what, write = "transition rewards", (*export.Writer).TransitionRewards
+		what, write = "transition rewards", (*format.Writer).TransitionRewards
 	}
 	if len(s.model.Rewards) == 0 {
 		s.observer.Observe(NothingToExport{what})
@@ -134,7 +134,7 @@ func (e ModelExport) writeRewards(ctx context.Context, s *Session, m *explicit.M
 		if len(s.model.Rewards) > 1 {
 			path = e.Name.oneOfSeveral(strconv.Itoa(i + 1))
 		}
-		if err := s.export(ctx, path, what, e.Options, func(w *export.Writer) error { return write(w, m, rewards, i+1) }); err != nil {
+		if err := s.export(ctx, path, what, e.Options, func(w *format.Writer) error { return write(w, m, rewards, i+1) }); err != nil {
 			return err
 		}
 	}

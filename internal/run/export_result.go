@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/refract-mc/refract/internal/explicit"
-	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/sparse"
 )
@@ -16,7 +16,7 @@ func ExportVector(ctx context.Context, s *Session, p *model.Property, path strin
 	if err != nil {
 		return err
 	}
-	return s.export(ctx, path, "the vector of results", s.job.Export, func(w *export.Writer) error { return w.Vector(v.Len(), v.Text, false) })
+	return s.export(ctx, path, "the vector of results", s.job.Export, func(w *format.Writer) error { return w.Vector(v.Len(), v.Text, false) })
 }
 
 // ExportTarget writes the initial and the target states of a property, as labels.
@@ -29,7 +29,7 @@ func ExportTarget(ctx context.Context, s *Session, p *model.Property, path strin
 	if err != nil {
 		return err
 	}
-	return s.export(ctx, path, "the target states", s.job.Export, func(w *export.Writer) error {
+	return s.export(ctx, path, "the target states", s.job.Export, func(w *format.Writer) error {
 		return w.Labels(int(s.checker.Stats().States.Int64()), []explicit.Label{initial, {Name: "target", States: target}})
 	})
 }
@@ -53,14 +53,14 @@ func (e StrategyExport) Write(ctx context.Context, s *Session, p *model.Property
 	}
 	m := strategy.Model
 	if e.Form == "actions" {
-		return s.export(ctx, path, "the strategy as actions", s.job.Export, func(w *export.Writer) error {
+		return s.export(ctx, path, "the strategy as actions", s.job.Export, func(w *format.Writer) error {
 			return w.Actions(m, strategy.Memory(), strategy.Pick, !e.NoStates)
 		})
 	}
 
 	var from sparse.Bits
 	if e.Reachable || strategy.Product { // only then is it plain where a product starts
-		from = strategy.Initial
+		from = m.Initial
 	}
 	chain, err := m.Induced(ctx, strategy.Pick, strategy.Horizon(), from)
 	if err != nil {
@@ -69,7 +69,7 @@ func (e StrategyExport) Write(ctx context.Context, s *Session, p *model.Property
 	if e.Mode == "restrict" {
 		chain.Kind = model.MDP
 	}
-	return s.export(ctx, path, "the model that the strategy induces", s.job.Export, func(w *export.Writer) error {
+	return s.export(ctx, path, "the model that the strategy induces", s.job.Export, func(w *format.Writer) error {
 		if e.Form == "dot" {
 			return w.Dot(chain, !e.NoStates)
 		}

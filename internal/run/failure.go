@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/kernel"
 )
 
@@ -30,4 +31,6 @@ func Stopped(ctx context.Context, err error) bool {
 }
 
 // OutOfMemory reports whether err says that the work outgrew its limit.
-func OutOfMemory(err error) bool { return errors.As(err, new(*dd.MemoryError)) }
+func OutOfMemory(err error) bool {
+	return errors.As(err, new(*dd.MemoryError)) || errors.Is(err, explore.ErrTooLarge)
+}

@@ -8,25 +8,25 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/refract-mc/refract/internal/check"
-	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
 // importedPerState estimates the bytes that each state of an imported model takes.
 const importedPerState = 200
 
-var importedParts = map[string]explicit.Part{
-	".tra": explicit.Transitions, ".pexp": explicit.Transitions, ".sta": explicit.StateValues, ".lab": explicit.Labels,
-	".srew": explicit.StateRewards, ".trew": explicit.TransitionRewards,
+var importedParts = map[string]format.Part{
+	".tra": format.Transitions, ".pexp": format.Transitions, ".sta": format.StateValues, ".lab": format.Labels,
+	".srew": format.StateRewards, ".trew": format.TransitionRewards,
 }
 
 // Import reads explicit files as the Spec's model, under its Kind and Options.
-func (s *Spec) Import(ctx context.Context, files []explicit.File, o Observer) (err error) {
-	s.Imported, err = explicit.Read(ctx, files, explicit.ReadOptions{
+func (s *Spec) Import(ctx context.Context, files []format.File, o Observer) (err error) {
+	s.Imported, err = format.Read(ctx, files, format.ReadOptions{
 		Kind: s.Kind, Exact: s.Options.Exact, NoProbChecks: s.Options.NoProbChecks, SumRoundOff: s.Options.SumRoundOff,
-		MaxStates: int(min(cmp.Or(s.Options.MaxMemory, check.AvailableMemory())/importedPerState, 1<<31-1)),
+		MaxStates: int(min(cmp.Or(s.Options.MaxMemory, space.AvailableMemory())/importedPerState, 1<<31-1)),
 	})
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func ValidateList(list string) error {
 }
 
 // ExpandList returns the files of a list. Rewards may be numbered from 1, and of ".all" only the transitions must exist.
-func ExpandList(list string) (files []explicit.File) {
+func ExpandList(list string) (files []format.File) {
 	exists := func(path string) bool {
 		_, err := os.Stat(path)
 		return err == nil
@@ -63,13 +63,13 @@ func ExpandList(list string) (files []explicit.File) {
 	for _, name := range whole.Parts() {
 		part, before := importedParts[name.extension], len(files)
 		path := name.base + name.extension + name.compression
-		if part >= explicit.StateRewards && !exists(path) {
+		if part >= format.StateRewards && !exists(path) {
 			for i := 1; exists(name.with(strconv.Itoa(i))) && name.base != outfile.Stdout; i++ {
-				files = append(files, explicit.File{Path: name.with(strconv.Itoa(i)), Part: part})
+				files = append(files, format.File{Path: name.with(strconv.Itoa(i)), Part: part})
 			}
 		}
-		if optional := whole.extension == ".all" && part != explicit.Transitions; len(files) == before && (!optional || exists(path)) {
-			files = append(files, explicit.File{Path: path, Part: part})
+		if optional := whole.extension == ".all" && part != format.Transitions; len(files) == before && (!optional || exists(path)) {
+			files = append(files, format.File{Path: path, Part: part})
 		}
 	}
 	return files

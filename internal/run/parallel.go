@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // transcript is all that a session yields, kept until it is that session's turn to be shown.
@@ -32,7 +32,7 @@ func Locally[T any](ctx context.Context, j *Job, r Recorder[T]) {
 
 	// The workers divide the memory. A point for which its share is too little is run again, alone.
 	var machine sync.RWMutex
-	memory := cmp.Or(j.Options.MaxMemory, check.AvailableMemory())
+	memory := cmp.Or(j.Options.MaxMemory, space.AvailableMemory())
 	work := func(ctx context.Context, i int) *transcript[T] {
 		machine.RLock()
 		t := transcribe(ctx, j, i, memory/int64(workers), r)

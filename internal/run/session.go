@@ -5,16 +5,18 @@ import (
 	"sync"
 	"time"
 
+	"github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 // Session answers questions at one point of the model's constants. It serves one goroutine.
 type Session struct {
 	job      *Job
 	observer Observer
-	options  check.Options
+	options  space.Options
 	point    experiment.Point
 
 	model       *model.Model   // nil if it cannot be resolved
@@ -96,12 +98,12 @@ func (s *Session) fail(ctx context.Context, err error) {
 
 // Prepare does the work that all properties share, and returns the size of the model.
 // A timed automaton has none, since its MDP depends on the property.
-func (s *Session) Prepare(ctx context.Context) (check.Stats, error) {
+func (s *Session) Prepare(ctx context.Context) (space.Stats, error) {
 	if s.broken != nil || s.model.Kind == model.PTA {
-		return check.Stats{}, s.broken
+		return space.Stats{}, s.broken
 	}
 	if err := s.build(ctx); err != nil {
-		return check.Stats{}, err
+		return space.Stats{}, err
 	}
 	return s.checker.Stats(), nil
 }
@@ -120,9 +122,9 @@ func (s *Session) build(ctx context.Context) error {
 	began := time.Now()
 	s.broken = Guard(func() (err error) {
 		if imported := s.job.Imported; imported != nil {
-			s.checker, err = check.Import(ctx, s.model, imported, s.options)
+			s.checker, err = build.Import(ctx, s.model, imported, s.options)
 		} else {
-			s.checker, err = check.Build(ctx, s.model, s.options)
+			s.checker, err = build.Model(ctx, s.model, s.options)
 		}
 		return err
 	})

@@ -6,19 +6,18 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/experiment"
-	"github.com/refract-mc/refract/internal/explicit"
-	"github.com/refract-mc/refract/internal/export"
+	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/sim"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
 // Spec says what to check, and how.
 type Spec struct {
 	Model      *syntax.ModelFile
-	Imported   *explicit.Import     // set by Import, which leaves only a name in Model
+	Imported   *format.Import       // set by Import, which leaves only a name in Model
 	Properties *syntax.PropertyFile // empty if there are none
 	Selection  []string             // the properties to check, by number or name; all if nil
 
@@ -28,11 +27,11 @@ type Spec struct {
 
 	Kind       *model.Kind // if set, it overrides the type that the model gives
 	Noise      model.Noise
-	Options    check.Options
+	Options    space.Options
 	Simulation *sim.Options // if set, results are estimated, and no model is built for them
 	NoBuild    bool         // a job without properties builds no model, unless a step needs it
 
-	Export export.Options // the defaults of all exports
+	Export format.Options // the defaults of all exports
 	Inputs []string       // the files that no export may replace
 
 	// An error from a step is reported, and the session goes on.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/pta"
-	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -45,7 +45,7 @@ func (s *Session) buildTimed(ctx context.Context, property *model.Property) (*mo
 	}
 	s.observer.Observe(ClocksDigitised{d.Unit})
 	s.model, s.options.KeepDeadlocks = d.Model, true
-	if err := s.build(ctx); errors.Is(err, symbolic.ErrDeadlock) {
+	if err := s.build(ctx); errors.Is(err, explore.ErrDeadlock) {
 		return nil, fmt.Errorf("the PTA has a timelock, where no command is enabled and time cannot pass: %w", err)
 	} else if err != nil {
 		return nil, err

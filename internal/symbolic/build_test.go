@@ -158,7 +158,7 @@ func TestEveryOrderGivesTheSameSystem(t *testing.T) {
 	rivals := newPlanner(m, newShapes(m.Vars)).rivals()
 	require.NotEmpty(t, rivals)
 	for _, o := range rivals {
-		s := newWorkshop(m, options).newSearch(o)
+		s := newToolkit(m, options).newSearch(o)
 		require.NoError(t, s.try(t.Context(), s.run))
 		require.NoError(t, s.try(t.Context(), s.finish))
 		s.scaffold.release()
@@ -287,7 +287,7 @@ func TestPathsAndClosures(t *testing.T) {
 	require.True(t, s.Post(set("x=1|x=9")).Equal(set("x=2|x=6|x=9")))
 	require.True(t, s.Forward(s.Init, set("x!=3 & x!=8")).Equal(set("x<3|x=6|x=7")))
 	require.True(t, s.Backward(set("x=7"), set("x!=4")).Equal(set("x<2|x>4&x<8")))
-	require.Equal(t, []Step{{"", model.State{0}}, {"step", model.State{1}}, {"skip", model.State{6}}}, s.Path(s.Init, set("x>5"), s.Reach))
+	require.Equal(t, []explore.Arrival{{State: model.State{0}}, {Action: "step", State: model.State{1}}, {Action: "skip", State: model.State{6}}}, s.Path(s.Init, set("x>5"), s.Reach))
 	require.Len(t, s.Path(set("x=2"), set("x=6"), set("x<6")), 5)
 	require.Nil(t, s.Path(s.Init, set("x=6"), set("x!=1")))
 }

@@ -36,7 +36,7 @@ func (t *translator) command(c *model.Command, checks weightChecks) command {
 		sign := weight.value.Map(checks.sign)
 		fault := weight.fault.Or(sign.Below(0))
 		taken := sign.Above(0).Diff(fault)
-		if t.hopeful {
+		if t.optimistic {
 			taken = taken.Or(weight.fault)
 		}
 		update, updateFault := t.update(b.Assigns)

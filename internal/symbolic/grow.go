@@ -37,38 +37,38 @@ func (s *search) growDomains() (bool, error) {
 
 const (
 	maxScoutDoublings = 20
-	// outlookWork bounds the search for the outlook, which can be far larger than the truth.
-	outlookWork = 1 << 20
-	// firstOutlook is the number of combinations of values that an outlook may have in round 0.
+	// approximationWork bounds the search for the over-approximation, which can be far larger than the truth.
+	approximationWork = 1 << 20
+	// firstApproximation is the number of combinations of values that an over-approximation may have in round 0.
 	// It is multiplied by four each round, until it is maxDomain.
-	firstOutlook = 1 << 12
+	firstApproximation = 1 << 12
 )
 
 // lookAhead covers the states that would be reachable if no unknown weight were zero. Rates such as
 // k*x*y seldom are, so this tends to be the last round. As the guess can be far too large,
 // a large one must wait until several rounds have shown that the model is not small.
 func (s *search) lookAhead() (covered bool, err error) {
-	if s.outlook.IsNil() {
-		s.outlook = s.Manager.Zero()
+	if s.overApproximation.IsNil() {
+		s.overApproximation = s.Manager.Zero()
 		t := s.newTranslator(newDomains(s.Manager))
-		t.hopeful = true
-		err = s.Manager.Try(context.Background(), outlookWork, func() {
+		t.optimistic = true
+		err = s.Manager.Try(context.Background(), approximationWork, func() {
 			scope := s.Manager.Scope()
 			defer scope.Close()
 			relations := s.relationsOf(t.events(s.Model, s.checks))
-			s.outlook = scope.Keep(s.Manager.Saturate(s.Reach, relations, dd.Forward, s.Manager.One()))
+			s.overApproximation = scope.Keep(s.Manager.Saturate(s.Reach, relations, dd.Forward, s.Manager.One()))
 		})
 		if err != nil && !errors.Is(err, dd.ErrBudget) {
 			return false, err
 		}
 	}
 	e, variables := s.encoding, s.domains.variables()
-	combinations := e.project(s.outlook, variables).Count(e.cube(variables, rowLevel))
-	if s.outlook.Diff(s.Reach).IsZero() || combinations.Cmp(big.NewInt(min(int64(firstOutlook)<<min(2*s.round, 32), maxDomain))) > 0 {
+	combinations := e.project(s.overApproximation, variables).Count(e.cube(variables, rowLevel))
+	if s.overApproximation.Diff(s.Reach).IsZero() || combinations.Cmp(big.NewInt(min(int64(firstApproximation)<<min(2*s.round, 32), maxDomain))) > 0 {
 		return false, nil
 	}
-	_, _, err = s.domains.cover(e, s.outlook)
-	s.outlook, s.domains.combinations = s.Manager.Zero(), combinations.Int64()
+	_, _, err = s.domains.cover(e, s.overApproximation)
+	s.overApproximation, s.domains.combinations = s.Manager.Zero(), combinations.Int64()
 	return true, err
 }
 

@@ -59,10 +59,10 @@ func (s *System) Lump(request LumpRequest) *Quotient {
 		confirmed = r.passes > 1 && len(r.blocks) == before
 	}
 	q := s.quotient(r.numbered(partition), len(r.blocks), request)
-	if slices.ContainsFunc(q.Rows.Weights, math.IsNaN) { // a row has more entries than a float64 can count
+	if slices.ContainsFunc(q.Matrix.Weights, math.IsNaN) { // a row has more entries than a float64 can count
 		return nil
 	}
-	q.Blocks, q.Representatives = scope.Keep(q.Blocks), scope.Keep(q.Representatives)
+	q.Blocks = scope.Keep(q.Blocks)
 	return q
 }
 

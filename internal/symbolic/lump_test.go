@@ -117,19 +117,20 @@ func TestLumpFindsTheCoarsestBisimulation(t *testing.T) {
 
 func requireRowsOfRepresentatives(t *testing.T, s *System, q *Quotient, active dd.DD) {
 	t.Helper()
-	lumped, err := q.System(t.Context(), Options{})
-	require.NoError(t, err)
-	own(t, lumped)
 	blockOf := map[string]string{}
 	for _, state := range s.States(s.Reach) {
 		blockOf[fmt.Sprint(state)] = fmt.Sprint(model.State{int64(s.ValueAt(q.Blocks, state)) - 1})
 	}
-	require.ElementsMatch(t, q.States, s.States(q.Representatives))
 	for b, state := range q.States {
-		block := model.State{int64(b)}
-		want := choices{{fmt.Sprint(block): 1}}
+		require.EqualValues(t, b+1, s.ValueAt(q.Blocks, state))
+		var want, got choices
+		for row, end := q.Matrix.RowsOf(uint32(b)); row < end; row++ {
+			r := got.add(s.Model.Kind)
+			for i, col := range q.Matrix.Successors(row) {
+				r[fmt.Sprint(model.State{int64(col)})] += q.Matrix.Weights[int(q.Matrix.Rows[row])+i]
+			}
+		}
 		if s.ValueAt(active, state) != 0 {
-			want = nil
 			for _, original := range rowsOf(s, state) {
 				r := want.add(s.Model.Kind)
 				for next, weight := range original {
@@ -137,7 +138,7 @@ func requireRowsOfRepresentatives(t *testing.T, s *System, q *Quotient, active d
 				}
 			}
 		}
-		require.ElementsMatch(t, want, rowsOf(lumped, block))
+		require.ElementsMatch(t, want, got)
 	}
 }
 
@@ -195,10 +196,10 @@ func TestQuotientsOfVeryLongRowsStateTheirError(t *testing.T) {
 		}
 		s := build(t, text)
 		q := s.Lump(LumpRequest{States: s.Reach, Active: s.Reach, Observed: []dd.DD{states(t, s, "x7=1")}})
-		require.Equal(t, []uint32{0, 1, 0, 1}, q.Rows.Cols)
-		require.Less(t, q.WeightError, 1e-13)
-		for i, weight := range q.Rows.Weights {
-			requireWithin(t, big.NewRat([]int64{10 - tenths, tenths}[i%2], 10), weight, q.WeightError)
+		require.Equal(t, []uint32{0, 1, 0, 1}, q.Matrix.Cols)
+		require.Less(t, q.Matrix.WeightError, 1e-13)
+		for i, weight := range q.Matrix.Weights {
+			requireWithin(t, big.NewRat([]int64{10 - tenths, tenths}[i%2], 10), weight, q.Matrix.WeightError)
 		}
 	}
 }
@@ -210,7 +211,7 @@ func TestLumpRepeatsWhateverIsDrawn(t *testing.T) {
 			s := build(t, kind+coins(9)[len("dtmc"):]+" module other y : [0..5]; [] y<5 & x3=1 -> 0.3:(y'=y+1) + 0.7:(y'=0); endmodule")
 			s.field = newField(s.Manager, f)
 			q := s.Lump(LumpRequest{States: s.Reach, Active: s.Reach, Observed: []dd.DD{states(t, s, `"all" & y=5`)}})
-			results = append(results, fmt.Sprint(s.Manager.Work(), q.States, q.Rows))
+			results = append(results, fmt.Sprint(s.Manager.Work(), q.States, q.Matrix))
 		}
 		require.Len(t, slices.Compact(results), 1)
 	}

@@ -1,9 +1,8 @@
 package symbolic
 
 import (
-	"fmt"
-
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
 )
 
@@ -106,7 +105,7 @@ func (s *System) closeDeadlocks() error {
 	case stuck.IsZero():
 	case s.options.KeepDeadlocks:
 		return s.explain(stuck, func(state model.State) error {
-			return fmt.Errorf("the model has %v %w state(s), such as %s", s.Count(stuck), ErrDeadlock, s.Model.Format(state))
+			return explore.DeadlockError(s.Model, s.Count(stuck), state)
 		})
 	default:
 		s.addMove(Move{Loop: true}, weightedBy(stuck, nil))

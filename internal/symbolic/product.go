@@ -37,7 +37,7 @@ func (s *System) Extend(registers []Register) *Product {
 	s.Manager.SetNames(e.levelName)
 	return &Product{base: s, System: &System{
 		Manager: s.Manager, Model: &extended, Bits: len(e.digits), Rows: e.cube(e.allVars(), rowLevel),
-		WeightError: s.WeightError, workshop: s.workshop, encoding: e,
+		WeightError: s.WeightError, toolkit: s.toolkit, encoding: e,
 	}}
 }
 

@@ -3,6 +3,7 @@ package symbolic
 import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/sparse"
 )
 
 // fewStrands is how many strands are not worth looking through for equal ones.
@@ -43,7 +44,7 @@ func (r *rowReader) relativeError() float64 {
 	return errorOf(r.roundings+2) + errorOf(r.terms)*errorOf(r.terms)
 }
 
-func (r *rowReader) appendRows(rows *Rows, moves []Move, blocks dd.DD, source []bool) {
+func (r *rowReader) appendRows(rows *sparse.Matrix, moves []Move, blocks dd.DD, source []bool) {
 	m := r.manager
 	for i, move := range moves {
 		if valueAt(move.Enabled, source) == 0 {
@@ -65,7 +66,7 @@ func (r *rowReader) appendRows(rows *Rows, moves []Move, blocks dd.DD, source []
 			r.sums[b] = compensated{}
 		}
 		r.reached = r.reached[:0]
-		rows.Moves, rows.Starts = append(rows.Moves, uint32(i)), append(rows.Starts, uint32(len(rows.Cols)))
+		rows.Moves, rows.Rows = append(rows.Moves, uint32(i)), append(rows.Rows, uint32(len(rows.Cols)))
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/model"
 )
 
@@ -26,10 +26,10 @@ const (
 )
 
 // race searches for the reachable states in several orders of the variables, each with a manager
-// of its own, and returns the search that needs least work, with its error. The searches run side by
+// of its own, and returns the one that needs least work, or nil if all have been outrun. The searches run side by
 // side in laps of doubling length. All decisions rest on their work, never on which ran first.
-func race(ctx context.Context, m *model.Model, options Options) (*search, error) {
-	w := newWorkshop(m, options)
+func race(ctx context.Context, m *model.Model, options Options) *racer {
+	w := newToolkit(m, options)
 	p := newPlanner(m, w.shapes)
 	var finish atomic.Int64 // the least work in which a search has ended
 	finish.Store(math.MaxInt64)
@@ -42,29 +42,34 @@ func race(ctx context.Context, m *model.Model, options Options) (*search, error)
 	}()
 
 	// No order saves the work of translating commands and tables, so that does not count.
-	branches, limit := int64(size(m)), int64(0)
+	_, branches := m.Size()
+	limit := int64(0)
 	alone := 1 + int64(headStart*cmp.Or(options.OrderBudget, 1))
 	for {
-		next := alone + workPerBranch*branches + workPerEntry*first.search.domains.size()
+		next := alone + workPerBranch*int64(branches) + workPerEntry*first.search.domains.size()
 		if next <= limit {
 			break
 		}
 		limit = next
 		if first.advance(limit, &finish); first.done {
-			return first.search, first.err
+			return first
+		} else if first.outrun() {
+			return nil
 		}
 	}
 	for _, rival := range p.rivals() {
-		racers = append(racers, newRacer(ctx, newWorkshop(m, options).newSearch(rival), handicap))
+		racers = append(racers, newRacer(ctx, newToolkit(m, options).newSearch(rival), handicap))
 	}
 	for open := limit - alone + openRace; ; limit *= 2 {
-		var lap sync.WaitGroup
+		var lap kernel.Group
 		for _, r := range racers {
 			lap.Go(func() { r.advance(limit, &finish) })
 		}
 		lap.Wait()
 		if winner := winnerOf(racers); winner != nil {
-			return winner.search, winner.err
+			return winner
+		} else if !slices.ContainsFunc(racers, func(r *racer) bool { return !r.outrun() && !r.outOfMemory() }) {
+			return nil
 		}
 		racers = thinOut(racers, limit >= open, options.DD.MaxBytes)
 		options.Progress("reachable states: %d steps so far, in %d variable order(s)", limit, len(racers))
@@ -76,13 +81,6 @@ const (
 	workPerBranch = 100
 	workPerEntry  = 32
 )
-
-func size(m *model.Model) (branches int) {
-	for c := range commandsOf(m) {
-		branches += len(c.Branches)
-	}
-	return branches
-}
 
 // racer is a search that can pause.
 type racer struct {
@@ -125,7 +123,7 @@ func (r *racer) work() int64 { return r.handicap * r.search.Manager.Work() }
 
 // advance runs until the work reaches a limit, or shows that another search has won.
 func (r *racer) advance(limit int64, finish *atomic.Int64) {
-	for !r.done && r.work() < limit && r.work() <= finish.Load() {
+	for !r.done && r.work() < limit && r.work() <= finish.Load() && !r.outrun() {
 		r.resume()
 		runtime.Gosched()
 	}
@@ -135,6 +133,8 @@ func (r *racer) advance(limit int64, finish *atomic.Int64) {
 		}
 	}
 }
+
+func (r *racer) outrun() bool { return r.search.options.Outrun(r.work()) }
 
 func (r *racer) outOfMemory() bool {
 	_, is := errors.AsType[*dd.MemoryError](r.err)

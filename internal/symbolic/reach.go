@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
 )
 
@@ -73,15 +74,9 @@ func (s *System) closure(start, within dd.DD, direction dd.Direction) dd.DD {
 	return scope.Keep(all)
 }
 
-// Step is a state on a path, with the action that leads to it. That of the first state is empty.
-type Step struct {
-	Action string
-	State  model.State
-}
-
 // Path returns a shortest path from one set of reachable states to another, on which
 // all states but the last are within a third. It returns nil if there is none.
-func (s *System) Path(from, to, within dd.DD) []Step {
+func (s *System) Path(from, to, within dd.DD) []explore.Arrival {
 	scope := s.Manager.Scope()
 	defer scope.Close()
 	var layers []dd.DD
@@ -96,15 +91,21 @@ func (s *System) Path(from, to, within dd.DD) []Step {
 		layers, frontier, seen = append(layers, inner.Keep(layer)), inner.Keep(next), inner.Keep(seen.Or(next))
 		inner.Close()
 	}
-	path := []Step{{State: s.First(frontier.And(to))}}
+	path := []explore.Arrival{{State: s.First(frontier.And(to))}}
 	for _, layer := range slices.Backward(layers) {
 		last := &path[len(path)-1]
 		var previous model.State
 		previous, last.Action = s.predecessor(last.State, layer)
-		path = append(path, Step{State: previous})
+		path = append(path, explore.Arrival{State: previous})
 	}
 	slices.Reverse(path)
 	return path
+}
+
+// Action returns that of a step from one of some states to another state.
+func (s *System) Action(from dd.DD, to model.State) string {
+	_, action := s.predecessor(to, from)
+	return action
 }
 
 // predecessor finds a state among some that has a given successor, and the action between them.
@@ -117,6 +118,6 @@ func (s *System) predecessor(state model.State, among dd.DD) (model.State, strin
 			return s.First(sources), move.Action
 		}
 	}
-	// Only a product of weights that underflowed leaves a transition without a move.
+	// While a fault is explained, the moves may be missing.
 	return s.First(s.step(target, dd.DD.Preimage).And(among)), ""
 }

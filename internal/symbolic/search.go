@@ -11,16 +11,16 @@ import (
 // search finds the reachable states in one order of the variables.
 type search struct {
 	*System
-	domains  *domains
-	outlook  dd.DD // the states if no weight were zero; nil until needed
-	round    int
-	events   []event
-	faults   []dd.DD // by event
-	faulty   dd.DD   // the reachable states that fail, once the search is complete
-	scaffold holder  // what only the search needs
+	domains           *domains
+	overApproximation dd.DD // the states if no weight were zero; nil until needed
+	round             int
+	events            []event
+	faults            []dd.DD // by event
+	faulty            dd.DD   // the reachable states that fail, once the search is complete
+	scaffold          holder  // what only the search needs
 }
 
-func (w *workshop) newSearch(groups order) *search {
+func (w *toolkit) newSearch(groups order) *search {
 	return &search{System: w.newSystem(groups), domains: newDomains(w.manager)}
 }
 
@@ -128,5 +128,9 @@ func (s *search) finish() error {
 	if err := s.checkTotalRates(); err != nil {
 		return err
 	}
-	return s.closeDeadlocks()
+	if err := s.closeDeadlocks(); err != nil {
+		return err
+	}
+	s.Counts()
+	return nil
 }

@@ -46,7 +46,7 @@ type System struct {
 	// state takes are further from 1 than SumRoundOff. The diagrams then are not the model as written.
 	Improper bool
 
-	*workshop
+	*toolkit
 	encoding  *encoding
 	relations []dd.Relation // the union of the moves, divided as suits reachability
 	counts    *counts       // nil until asked for

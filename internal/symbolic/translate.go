@@ -28,15 +28,15 @@ type outcome struct{ value, fault dd.DD }
 // belongs to the scope in which it was made, so it must not be used in an inner one.
 type translator struct {
 	*encoding
-	shapes    *shapes
-	scalars   *scalars
-	domains   *domains
-	hopeful   bool // take a branch whose weight is unknown
-	zero, one dd.DD
-	tables    map[tableKey]outcome
-	variables map[variableKey]outcome
-	forms     map[*model.Expr]form
-	adders    map[string]*adder
+	shapes     *shapes
+	scalars    *scalars
+	domains    *domains
+	optimistic bool // take a branch whose weight is unknown
+	zero, one  dd.DD
+	tables     map[tableKey]outcome
+	variables  map[variableKey]outcome
+	forms      map[*model.Expr]form
+	adders     map[string]*adder
 }
 
 type tableKey struct {

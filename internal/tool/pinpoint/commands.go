@@ -9,6 +9,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -34,14 +35,14 @@ func FindCommands(ctx context.Context, p Problem, workers int) (*Counterexample,
 		return nil, syntax.Errorf(p.Properties.Properties[p.Selected[0]].Pos,
 			"a counterexample needs an upper bound on reaching states, such as P<=0.01 [ F \"fail\" ], with F or U and no nested operator")
 	}
-	if results, err := p.answer(ctx, m, properties, check.Options{}); err != nil || results[0].Value.Float != 0 {
+	if results, err := p.answer(ctx, m, properties, space.Options{}); err != nil || results[0].Value.Float != 0 {
 		return nil, err
 	}
 
 	commands := commandsOf(m)
 	ask := func(ctx context.Context, s Set, property *model.Property) (*check.Result, error) {
 		cut, property := restrict(m, property, Pick(commands, s))
-		results, err := p.answer(ctx, cut, []*model.Property{property}, check.Options{})
+		results, err := p.answer(ctx, cut, []*model.Property{property}, space.Options{})
 		if err != nil {
 			return nil, err
 		}
@@ -130,30 +131,18 @@ func restrict(m *model.Model, p *model.Property, kept []syntax.Pos) (*model.Mode
 	target := &path.Args[len(path.Args)-1]
 	*target = model.Conjunction(running, *target)
 	operator.Args = []*model.Expr{&path}
-	return &cut, derive(p, &operator, func(m *model.Model, p *model.Property) (*model.Model, *model.Property) {
-		return restrict(m, p, kept)
-	})
+	return &cut, withExpr(p, &operator)
 }
 
 // withoutThreshold turns P<=b into P=?.
 func withoutThreshold(p *model.Property) *model.Property {
 	operator := *p.Expr
 	operator.Type, operator.Query = model.Double, &model.Query{Optimum: p.Expr.Query.Optimum}
-	return derive(p, &operator, func(m *model.Model, p *model.Property) (*model.Model, *model.Property) {
-		return m, withoutThreshold(p)
-	})
+	return withExpr(p, &operator)
 }
 
-// derive returns p with another expression. again must make the same change to the exact form.
-func derive(p *model.Property, e *model.Expr, again func(*model.Model, *model.Property) (*model.Model, *model.Property)) *model.Property {
+func withExpr(p *model.Property, e *model.Expr) *model.Property {
 	derived := *p
 	derived.Expr = e
-	derived.Exact = func() (*model.Model, *model.Property, error) {
-		m, exact, err := p.Exact()
-		if err == nil {
-			m, exact = again(m, exact)
-		}
-		return m, exact, err
-	}
 	return &derived
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/numfmt"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 	"github.com/refract-mc/refract/noise"
 )
@@ -89,7 +90,7 @@ func (m *Model) evaluate(ctx context.Context, n model.Noise, noisy bool) (result
 		return nil, nil, err
 	}
 	for shares = m.shares; len(shares) > 0; shares = shares[1:] {
-		results, err = m.problem.answer(ctx, resolved, properties, check.Options{Epsilon: m.tolerance * shares[0], NoProbChecks: noisy})
+		results, err = m.problem.answer(ctx, resolved, properties, space.Options{Epsilon: m.tolerance * shares[0], NoProbChecks: noisy})
 		if _, unproved := errors.AsType[*check.UnprovedError](err); !unproved || ctx.Err() != nil {
 			return results, shares, err
 		}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -36,9 +38,9 @@ func (p Problem) resolve(noise model.Noise) (*model.Model, []*model.Property, er
 }
 
 // answer builds a model and checks its properties.
-func (p Problem) answer(ctx context.Context, m *model.Model, properties []*model.Property, options check.Options) (_ []*check.Result, err error) {
+func (p Problem) answer(ctx context.Context, m *model.Model, properties []*model.Property, options space.Options) (_ []*check.Result, err error) {
 	options.MaxMemory = p.MaxMemory
-	checker, err := check.Build(ctx, m, options)
+	checker, err := build.Model(ctx, m, options)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -123,7 +124,7 @@ func (s Scope) compare(e expectation, result *check.Result, failure error) strin
 	}
 
 	var shown report.Record
-	shown.SetResult(result, check.Options{Exact: s.Exact}, true)
+	shown.SetResult(result, space.Options{Exact: s.Exact}, true)
 	if e.proof[0] != "" {
 		return compareProofs(e, &shown)
 	}

@@ -6,9 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/build"
 	"github.com/refract-mc/refract/internal/model/modeltest"
 	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -18,7 +19,7 @@ func FuzzJudge(f *testing.F) {
 		f.Add(seed)
 	}
 	m := modeltest.Model(f, "dtmc const N=3; module m x:bool; [] true -> 0.5:(x'=true) + 0.5:true; endmodule")
-	checker, err := check.Build(f.Context(), m, check.Options{})
+	checker, err := build.Model(f.Context(), m, space.Options{})
 	require.NoError(f, err)
 	result, err := checker.Check(f.Context(), modeltest.Property(f, m, "P=? [ X x ]"))
 	require.NoError(f, err)

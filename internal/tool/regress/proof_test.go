@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/space"
 )
 
 func between(low, high float64) *check.Result {
@@ -38,7 +39,7 @@ func recorded(results ...*check.Result) string {
 	var outcomes []*Outcome
 	for _, result := range results {
 		record := new(report.Record)
-		record.SetResult(result, check.Options{Exact: result.Value.Exact != nil}, true)
+		record.SetResult(result, space.Options{Exact: result.Value.Exact != nil}, true)
 		outcomes = append(outcomes, &Outcome{Verdict: report.Fail, Record: record})
 	}
 	return consensus(outcomes)
