@@ -52,6 +52,10 @@ func (p peeler) peel(run *solve.Run, x *Vector, unknown dd.DD) (dd.DD, solve.Acc
 	if waves == 0 {
 		return scope.Keep(rest), solve.Accuracy{}
 	}
+	// A value that has overflowed loses every comparison for a minimum, however unlikely its state is.
+	if math.IsInf(greatest(values), 1) {
+		return scope.Keep(rest), solve.Unproved
+	}
 	x.assign(unknown, values)
 	run.Sweeps++
 	rounding := solve.Rounding(additions(p.sys, terms, len(p.moves))+2, p.sys.WeightError)

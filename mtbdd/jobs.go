@@ -209,7 +209,7 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 	}
 	defer machine.Close()
 	inner := solve.Evolution[dd.DD, W]{
-		Aim: job.Aim, Active: job.Active, X: load(machine, job.X), Time: job.Time, Jumps: job.Jumps,
+		Aim: job.Aim, Active: job.Active, X: load(machine, job.X), Time: job.Time, TimeError: job.TimeError, Jumps: job.Jumps,
 		Focus: job.Focus, Series: job.Series,
 	}
 	if job.Limit != nil {

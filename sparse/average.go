@@ -55,6 +55,9 @@ func (e *Engine) loopGain(job solve.Averages[Bits, []float64], state uint32) (be
 
 // gain returns the long-run reward of a closed system.
 func (s *system) gain(run *solve.Run) (gain float64, accuracy solve.Accuracy, err error) {
+	if s.subnormal {
+		return 0, solve.Unproved, solve.ErrRange
+	}
 	s.method, run.Entries = run.Method, len(s.Cols)
 	bias := s.newVector()
 	if s.aim != graph.Chain {

@@ -73,7 +73,7 @@ func (p *gainPolicies) prove(bias []float64) (float64, solve.Accuracy, error) {
 		p.Best(best, lower)
 		low := slices.Min(best)
 		if spread := (high-low)/(high+low) + 2*p.rounding; low > 0 && spread <= p.run.Epsilon {
-			return (low + high) / 2, solve.Accuracy{Rel: spread}, nil
+			return (low + high) / 2, solve.Accuracy{Rel: spread, Abs: solve.Tiny}, nil
 		} else if math.IsNaN(spread) {
 			break
 		}

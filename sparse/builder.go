@@ -77,7 +77,17 @@ func (b *builder) number(members []uint32) (starts []uint32) {
 // size counts what a range of a system holds.
 type size struct {
 	rows, entries, terms uint32
-	inherited, lost      float64
+}
+
+// intake is what the rows of a system take in beside their own rounding.
+type intake struct {
+	inherited float64 // the greatest error in the values that went into rhs
+	lost      float64 // bounds the absolute error that underflow in those terms causes in the solution
+	subnormal bool    // a weight, a reward or a duration has lost digits in being scaled
+}
+
+func (a intake) or(b intake) intake {
+	return intake{max(a.inherited, b.inherited), max(a.lost, b.lost), a.subnormal || b.subnormal}
 }
 
 // build returns the system of a component. If searched, members are in the order of Components.
@@ -111,11 +121,11 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	})
 	for i := 1; i < len(offsets); i++ {
 		sum, before := &offsets[i], offsets[i-1]
-		*sum = size{sum.rows + before.rows, sum.entries + before.entries, max(sum.terms, before.terms), max(sum.inherited, before.inherited), max(sum.lost, before.lost)}
+		*sum = size{sum.rows + before.rows, sum.entries + before.entries, max(sum.terms, before.terms)}
 	}
 
 	total := offsets[len(offsets)-1]
-	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, inherited: total.inherited, lost: total.lost, rounding: solve.Rounding(int(total.terms), b.WeightError)}
+	sys := &system{Arrays: new(solve.Arrays), aim: b.aim, rounding: solve.Rounding(int(total.terms), b.WeightError)}
 	sys.mayLoop = b.aim == graph.Min && b.rewards != nil
 	sys.Matrix = b.blank(n, total.rows, total.entries, b.aim != graph.Chain)
 	sys.scales, sys.rhs = pages.Make[float64](int(total.rows)), pages.Make[float64](int(total.rows))
@@ -124,15 +134,16 @@ func (b *builder) copyOut(members []uint32, relays []relay) *system {
 	} else {
 		sys.exits = pages.Make[float64](int(total.rows))
 	}
-	kernel.For(n, grain, func(lo, hi int) {
+	sys.intake = kernel.Reduce(n, grain, func(lo, hi int) (in intake) {
 		at := offsets[lo/grain]
 		for i := lo; i < hi; i++ {
 			if i%warmBatch == 0 {
 				warm(b.Matrix, members[starts[i]:], b.local)
 			}
-			b.fill(sys, &at, uint32(i), group(i))
+			b.fill(sys, &at, &in, uint32(i), group(i))
 		}
-	})
+		return in
+	}, intake.or)
 	return sys
 }
 
@@ -177,19 +188,16 @@ func (b *builder) measure(sum *size, self uint32, group []uint32) {
 			}
 			sum.rows++
 			sum.terms = max(sum.terms, b.Rows[r+1]-b.Rows[r])
-			for i, t := range b.Successors(r) {
+			for _, t := range b.Successors(r) {
 				if col := b.local[t]; col != outside && (col != self || b.keepLoops) {
 					sum.entries++
-				} else if col == outside && b.errs != nil {
-					sum.inherited = max(sum.inherited, b.errs[t])
-					sum.lost = max(sum.lost, solve.Underflow(b.Weight(b.Rows[r]+uint32(i)), b.known[t]))
 				}
 			}
 		}
 	}
 }
 
-func (b *builder) fill(sys *system, at *size, self uint32, group []uint32) {
+func (b *builder) fill(sys *system, at *size, in *intake, self uint32, group []uint32) {
 	endRow := func(scale, exit, rhs, time float64) {
 		sys.scales[at.rows], sys.rhs[at.rows] = scale, rhs*scale
 		if b.timed {
@@ -209,8 +217,12 @@ func (b *builder) fill(sys *system, at *size, self uint32, group []uint32) {
 				continue
 			}
 			var inside, exit, loop, rhs float64
+			least := math.Inf(1)
 			for i := b.Rows[r]; i < b.Rows[r+1]; i++ {
 				t, w := b.Cols[i], b.Weight(i)
+				if w < least {
+					least = w
+				}
 				switch col := b.local[t]; {
 				case col == outside:
 					exit += w
@@ -224,14 +236,31 @@ func (b *builder) fill(sys *system, at *size, self uint32, group []uint32) {
 					at.entries++
 				}
 			}
-			time := b.duration(inside + exit + loop)
-			if b.rewards != nil {
-				rhs += (*b.rewards)[r] * time
+			time, scale := b.duration(inside+exit+loop), 1/(inside+exit)
+			if b.rewards != nil && (*b.rewards)[r] > 0 {
+				earned := (*b.rewards)[r] * time
+				rhs, least = rhs+earned, min(least, earned)
 			}
-			endRow(1/(inside+exit), exit, rhs, time)
+			if solve.Subnormal(min(least, time) * min(scale, 1)) {
+				in.subnormal = true
+			}
+			if exit > 0 && b.errs != nil {
+				b.inherit(in, r, scale)
+			}
+			endRow(scale, exit, rhs, time)
 		}
 	}
 	if sys.Choices != nil {
 		sys.Choices[self+1] = at.rows
+	}
+}
+
+// inherit notes the errors of the values that a row reads outside its system.
+func (b *builder) inherit(in *intake, row uint32, scale float64) {
+	for i := b.Rows[row]; i < b.Rows[row+1]; i++ {
+		if t := b.Cols[i]; b.local[t] == outside {
+			in.inherited = max(in.inherited, b.errs[t])
+			in.lost = max(in.lost, solve.Underflow(b.Weight(i)*min(scale, 1), b.known[t]))
+		}
 	}
 }

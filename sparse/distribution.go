@@ -39,7 +39,7 @@ func (e *Engine) NewDistribution(initial []float64) *Distribution {
 	d.into, d.noise = product{Matrix: &transpose, scales: pages.Make[float64](n)}, e.rounding()+transpose.rounding()
 	if e.continuous {
 		d.rate = max(e.fastest(e.Universe())*solve.RateMargin, vanishing)
-		kernel.Fill(d.into.scales, 1/d.rate)
+		d.into = transpose.uniformised(d.rate, d.into.scales)
 		eachIndex(d.own, func(s uint32) float64 { return 1 - e.leaving(s)/d.rate })
 	} else {
 		d.scaled = pages.Make[float64](n)
@@ -75,7 +75,7 @@ func (d *Distribution) Advance(run *solve.Run, time float64) (x []float64, relat
 				kernel.For(len(sum), kernel.Grain, func(lo, hi int) { kernel.Axpy(sum[lo:hi], weight, d.x[lo:hi]) })
 			}
 			if missing, done := d.truncated(rest, sum, run.Epsilon/4, steps); done {
-				d.x, cut = sum, cut+missing+clock.Rounding()
+				d.x, cut = sum, cut+missing+clock.Rounding(steps, 0)
 				break
 			}
 		}

@@ -42,7 +42,12 @@ func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
 			job.X[state] = (*job.Rewards)[state]
 		}
 	}
-	return solve.Transient(run, s, job, job.X)
+	accuracy, err := solve.Transient(run, s, job, job.X)
+	if e.continuous && job.Jumps && job.Time > 1 && err == nil {
+		// Dividing a row by a small rate magnifies the underflow in its terms.
+		accuracy.Abs *= max(1, greatest(job.Active, func(state uint32) float64 { return s.scales[state] }))
+	}
+	return accuracy, err
 }
 
 // leaving returns the weight that leads from a state of a chain to others.
@@ -110,7 +115,7 @@ func (e *Engine) square(run *solve.Run, job evolution, rate float64) (solve.Accu
 
 	rounding := e.rounding()
 	if job.Series == nil {
-		values, accuracy, err := solve.Square(run, chain, rounding, rewards, x, rate, job.Time)
+		values, accuracy, err := solve.Square(run, chain, rounding, rewards, x, rate, job.Time, job.TimeError)
 		for i, s := range members {
 			job.X[s] = values[i]
 		}
@@ -118,7 +123,7 @@ func (e *Engine) square(run *solve.Run, job evolution, rate float64) (solve.Accu
 	}
 	var worst solve.Accuracy
 	for i, time := range job.Series.Times {
-		values, accuracy, err := solve.Square(run, chain, rounding, rewards, x, rate, time)
+		values, accuracy, err := solve.Square(run, chain, rounding, rewards, x, rate, time, job.TimeError)
 		if err != nil {
 			return accuracy, err
 		}

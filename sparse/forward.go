@@ -97,7 +97,6 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 		if run.Context.Err() != nil {
 			return solve.Unproved, context.Cause(run.Context)
 		}
-		dropped := f.dropped
 		gathers := f.pool == nil && k >= f.nextPool
 		value := f.advance(k)
 		// A front gets some steps of credit in which to come to rest.
@@ -122,14 +121,18 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 		for i, clock := range clocks {
 			weight, rest := clock.Weights(k)
 			series.Values[i] += weight * value
-			missing[i] += weight * dropped * top
+			missing[i] += weight * f.dropped * top
 			finished = finished && rest*top <= max(series.Values[i]*run.Epsilon/4, missing[i])
 			worst = max(worst, (missing[i]+rest*top)/(series.Values[i]+solve.Tiny))
 		}
 		if finished {
 			// A state's mass is a sum over its predecessors, and each value one over the front.
-			rounding := math.Expm1((k+longest.Mean())*f.gathering()) + float64(len(f.mass))*solve.Ulp + longest.Rounding()
-			return solve.Accuracy{Rel: rounding, Abs: solve.Tiny * max(1, top*longest.Total())}.Then(solve.Accuracy{Rel: worst}), nil
+			rounding := math.Expm1((k+longest.Mean())*f.gathering()) + float64(len(f.mass))*solve.Ulp
+			weights := 0.0
+			for _, clock := range clocks {
+				weights = max(weights, clock.Rounding(k, f.job.TimeError))
+			}
+			return solve.Accuracy{Rel: rounding + weights, Abs: longest.Underflow(top)}.Then(solve.Accuracy{Rel: worst, Abs: worst * solve.Tiny}), nil
 		}
 	}
 	return solve.Unproved, nil
@@ -170,11 +173,11 @@ func (f *front) step() float64 {
 				f.dropped += p
 				continue
 			}
-			leaving, flow := 0.0, p*inverse
+			leaving := 0.0
 			from, to := f.Rows[s], f.Rows[s+1]
 			for i := from; i < to; i++ {
 				if t, w := f.Cols[i], f.Weight(i); t != s {
-					next[t] += flow * w
+					next[t] += p * (w * inverse) // p*inverse might underflow
 					occupying[t>>cellShift] = 1
 					leaving += w
 				}

@@ -110,7 +110,7 @@ func (f *front) gather() *pool {
 		starts[l.to+1]++
 	}
 	incoming.Rows = starts[:n+1]
-	p.product = product{Matrix: &incoming, scales: slices.Repeat([]float64{1 / f.rate}, n)}
+	p.product = incoming.uniformised(f.rate, make([]float64, n))
 	f.work += 8 * float64(len(links))
 	return p
 }

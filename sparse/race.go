@@ -55,6 +55,9 @@ func (s *system) race(run *solve.Run, direct *eliminator, directFirst bool, iter
 
 // solve sets x, which is zero, to the system's solution.
 func (s *system) solve(run *solve.Run, x []float64) (accuracy solve.Accuracy, err error) {
+	if s.subnormal {
+		return solve.Unproved, solve.ErrRange
+	}
 	s.method, run.Entries = run.Method, len(s.Cols)
 	if s.aim != graph.Chain {
 		return solve.FixedPoint(run, s, x, s.rhs)

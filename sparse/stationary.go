@@ -35,7 +35,10 @@ func (e *Engine) Stationary(run *solve.Run, initial []float64) (x []float64, rel
 			return nil, 0, err
 		}
 	}
-	if relative = math.Expm1(f.worst); !(relative <= run.Epsilon) || slices.ContainsFunc(f.mass, math.IsNaN) {
+	if slices.ContainsFunc(f.mass, overflowed) {
+		return nil, 0, solve.ErrRange
+	}
+	if relative = math.Expm1(f.worst); !(relative <= run.Epsilon) {
 		return nil, 0, solve.ErrStalled
 	}
 	return f.mass, relative, nil
@@ -115,5 +118,15 @@ func (f *flow) times(members []uint32, total float64, closed bool) ([]float64, f
 	}
 	times, accuracy, err := job.solve(run)
 	f.run.Sweeps += run.Sweeps
-	return times, f.rounding - math.Log1p(-accuracy.Rel), err
+	if err != nil {
+		return nil, 0, err
+	}
+	// A time is multiplied by rates, and so is an absolute error that does not vanish beside it.
+	lost := accuracy.Abs + solve.Tiny
+	for i, s := range members {
+		if lost > solve.Ulp*times[i] && lost*f.leaving(s) > Negligible/float64(f.States()) {
+			return nil, 0, solve.ErrRange
+		}
+	}
+	return times, f.rounding + solve.Ulp - math.Log1p(-accuracy.Rel), nil
 }

@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/refract-mc/refract/internal/kernel"
@@ -50,8 +51,31 @@ func (e *Engine) newStepper(job evolution, fastest float64) *stepper {
 	s.rate = cmp.Or(fastest*solve.RateMargin, 1/max(job.Time, 1))
 	s.stays = pages.Make[float64](len(s.scales))
 	eachIndex(s.stays, func(state uint32) float64 { return 1 - e.leaving(state)/s.rate })
-	kernel.Fill(s.scales, 1/s.rate)
+	s.product = s.uniformised(s.rate, s.scales)
 	return s
+}
+
+const (
+	// slowRate is the rate below which dividing by it would magnify underflow beyond solve.Tiny.
+	slowRate = 0x1p-10
+	// quickRate is the rate above which its product with a reward is likely to overflow.
+	quickRate = 0x1p100
+)
+
+// uniformised returns the product that divides a chain's weights by a rate. It overwrites scales.
+// The weights of a very slow or quick chain are first scaled by a power of two, which rounds nothing.
+func (m *Matrix) uniformised(rate float64, scales []float64) product {
+	if rate < slowRate || rate > quickRate {
+		fraction, exponent := math.Frexp(rate)
+		scaled := *m
+		scaled.Weights = make([]float64, len(m.Weights))
+		for i, weight := range m.Weights {
+			scaled.Weights[i] = math.Ldexp(weight, -exponent)
+		}
+		m, rate = &scaled, fraction
+	}
+	kernel.Fill(scales, 1/rate)
+	return product{Matrix: m, scales: scales}
 }
 
 // eachIndex sets every entry of a vector to a function of its index, on all cores.

@@ -28,13 +28,12 @@ type system struct {
 	blocks []uint32 // the first state of each block, then the number of states
 	ghosts []uint32 // the column States()+i stands for the state ghosts[i]
 
-	rounding  float64
-	inherited float64 // the greatest error in the values that went into rhs
-	lost      float64 // bounds the absolute error that underflow in rhs causes in the solution
-	mayLoop   bool    // some policies never leave
-	method    solve.Method
-	policy    *policy
-	homes     *homes // nil until iteration has stalled
+	rounding float64
+	intake
+	mayLoop bool // some policies never leave
+	method  solve.Method
+	policy  *policy
+	homes   *homes // nil until iteration has stalled
 }
 
 func (s *system) Aim() graph.Aim    { return s.aim }

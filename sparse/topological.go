@@ -47,7 +47,9 @@ func (e *Engine) Solve(run *solve.Run, job solve.Equations[Bits, []float64]) (so
 			warmed = position + warmBatch
 		}
 		if position += len(members); len(members) == 1 {
-			worst = max(worst, q.single(members[0]))
+			if worst = max(worst, q.single(members[0])); overflowed(job.X[members[0]]) {
+				return solve.Unproved, solve.ErrRange
+			}
 			continue
 		}
 		accuracy, err := q.component(run, members, cyclic)
@@ -57,8 +59,11 @@ func (e *Engine) Solve(run *solve.Run, job solve.Equations[Bits, []float64]) (so
 		cyclic--
 		worst, abs = max(worst, q.errs[members[0]]), abs+accuracy.Abs
 	}
-	return solve.Accuracy{Rel: math.Expm1(worst), Abs: abs + solve.Tiny}, nil
+	return solve.Accuracy{Rel: math.Expm1(worst), Abs: (abs + solve.Tiny) * math.Exp(worst)}, nil
 }
+
+// overflowed reports whether a value is lost. It would also lose every comparison for a minimum, however unlikely its state is.
+func overflowed(x float64) bool { return !(x <= math.MaxFloat64) }
 
 // single solves for a state that is a component by itself, and returns its error.
 func (q *equations) single(s uint32) float64 {
@@ -141,8 +146,8 @@ func (q *equations) component(run *solve.Run, members []uint32, remaining int) (
 	if err != nil {
 		return accuracy, err
 	}
-	if slices.ContainsFunc(x, math.IsNaN) {
-		return solve.Unproved, solve.ErrStalled
+	if slices.ContainsFunc(x, overflowed) {
+		return solve.Unproved, solve.ErrRange
 	}
 	accuracy.Abs += sys.lost
 	total := sys.inherited - math.Log1p(-accuracy.Rel)

@@ -115,11 +115,11 @@ func (c *computation[S, C, V]) boundedUntil() (x V, accuracy solve.Accuracy, err
 	if !math.IsInf(c.High, 1) && (c.Low < c.High || c.Low == 0) {
 		job := c.evolution(c.Diff(c.classes.Unknown, c.Goal), x, c.High-c.Low)
 		job.Limit = func() (V, solve.Accuracy, error) { return c.eventually(run.Within(run.Epsilon / 16)) }
-		evolve(job, c.Low == 0)
 		if c.Continuous && c.Low > 0 {
-			// The ends are rounded decimals, so the length of a narrow interval has few digits.
-			accuracy = accuracy.Then(solve.Accuracy{Rel: solve.ValueError * c.High / job.Time})
+			// Each end has been rounded once, so the length of a narrow interval has few digits.
+			job.TimeError = 2 * (solve.Ulp*c.High + math.SmallestNonzeroFloat64) / job.Time
 		}
+		evolve(job, c.Low == 0)
 	}
 
 	if c.Low > 0 {
@@ -139,7 +139,7 @@ func (c *computation[S, C, V]) boundedUntil() (x V, accuracy solve.Accuracy, err
 		evolve(c.evolution(c.classes.Unknown, x, wait), true)
 	}
 	if err != nil {
-		accuracy.Rel = math.Inf(1)
+		accuracy = solve.Unproved
 	}
 	return x, accuracy, err
 }

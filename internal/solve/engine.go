@@ -62,6 +62,8 @@ type Evolution[S, V any] struct {
 	Rewards *V // over rows; nil for none. In continuous time X is zero if there are rewards
 	X       V
 	Time    float64 // steps, in discrete time
+	// TimeError bounds the relative error of a continuous Time, beyond the ValueError that any may have.
+	TimeError float64
 	// Jumps makes a continuous-time chain take Time discrete steps, as its jump chain does.
 	Jumps bool
 

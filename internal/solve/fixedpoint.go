@@ -41,7 +41,7 @@ func FixedPoint[V any](run *Run, op Operator[V], x, rhs V) (Accuracy, error) {
 				return proved, err
 			}
 			if above = max(above, below); above <= goal {
-				return Accuracy{Rel: above * (1 + 4*Ulp), Abs: floor * above}, nil
+				return floored(above * (1 + 4*Ulp)), nil
 			}
 			op.Zip(p.d, negated, p.d, p.d)
 		}
@@ -100,7 +100,7 @@ func (p *prover[V]) push(side, tau, tolerance float64) error {
 	defer op.Free(pushed)
 	op.Residual(pushed, p.x, p.rhs, side)
 	op.Spread(spread, p.x)
-	op.Zip(pushed, func(r, x float64) float64 { return r + side*tau*(x+floor) }, pushed, spread)
+	op.Zip(pushed, func(r, x float64) float64 { return r + side*(tau*(x+floor)+4*rowUnderflow) }, pushed, spread)
 	op.Free(spread)
 	return Guess(p.run, op, p.d, pushed, p.x, tolerance)
 }
@@ -113,5 +113,5 @@ func (p *prover[V]) holds(side float64) bool {
 	op.Residual(rows, p.x, p.rhs, side)
 	op.Residual(rows, p.d, rows, side)
 	op.Best(states, rows)
-	return op.Max(func(r, _ float64) float64 { return side * r }, states, states) <= 0
+	return op.Max(func(r, _ float64) float64 { return side * r }, states, states) <= -rowUnderflow
 }

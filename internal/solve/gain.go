@@ -28,7 +28,7 @@ func Gain[V any](run *Run, op Operator[V], h, rhs, time V) (float64, Accuracy, e
 	if math.IsInf(g.high, 1) || g.high == 0 {
 		return g.low, Unproved, err
 	}
-	return (g.low + g.high) / 2, Accuracy{Rel: g.spread()}, err
+	return (g.low + g.high) / 2, Accuracy{Rel: g.spread(), Abs: Tiny}, err
 }
 
 var errDrifts = errors.New("the chain needs plain sweeps")
@@ -49,7 +49,7 @@ func (g *gainer[V]) rates(states V, side float64) {
 	rows := g.op.Like(g.rhs)
 	defer g.op.Free(rows)
 	g.op.Residual(rows, g.h, g.rhs, side)
-	g.op.Zip(rows, func(r, time float64) float64 { return r / time }, rows, g.time)
+	g.op.Zip(rows, func(r, time float64) float64 { return (r + side*rowUnderflow) / time }, rows, g.time)
 	g.op.Best(states, rows)
 }
 

@@ -34,7 +34,7 @@ type Operator[V any] interface {
 	// Residual sets each row of dst to a bound on rhs + P x - x, where the last x is that of the
 	// row's state: an upper bound if side is +1, a lower one if it is -1. The bound covers
 	// rounding, and a relative error of Rounding in rhs and the error of the weights.
-	// dst may be rhs.
+	// It may leave out the underflow of a scaled row. dst may be rhs.
 	Residual(dst, x, rhs V, side float64)
 	// Best sets each state's entry to the best of its rows, or of those of its collapsed component.
 	Best(states, rows V)
@@ -48,7 +48,7 @@ type Stepper[V any] interface {
 	Vectors[V] // over all states
 	// Step sets each active state's entry in dst to the best over its rows of the row's reward
 	// plus the expected value of x. In continuous time it leaves the rewards out.
-	// dst is not x, and already equals it at the other states.
+	// dst is not x, and already equals it at the other states. A term that underflows is not scaled up much afterwards.
 	Step(dst, x V)
 	// Accumulate adds weight*x to sum. It need only be right at the job's Focus.
 	Accumulate(sum V, weight float64, x V)
@@ -60,6 +60,10 @@ type Stepper[V any] interface {
 	// Rounding returns the package's Rounding for the longest row.
 	Rounding() float64
 }
+
+// rowUnderflow bounds what underflow does to a row's rhs and residual once they are scaled. The proofs
+// count it for each visit to the row, of which a stiff chain has enough for that to matter.
+const rowUnderflow = 8 * quantum
 
 // RateMargin keeps the probability of staying in a state of a uniformised chain away from 0,
 // where it would lose its relative accuracy, and makes the chain aperiodic.

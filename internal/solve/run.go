@@ -24,7 +24,16 @@ const ValueError = 16 * Ulp
 // Tiny bounds the absolute error that underflow causes in a result.
 const Tiny = 1e-310
 
-// Rare is the size below which a product may underflow, now or once its row is scaled.
+// leastNormal is the least double whose rounding is relative. Below it, the doubles lie quantum apart.
+const (
+	leastNormal = 0x1p-1022
+	quantum     = math.SmallestNonzeroFloat64
+)
+
+// Subnormal reports whether a positive quantity has lost digits in being computed as x.
+func Subnormal(x float64) bool { return x < leastNormal }
+
+// Rare is the size below which a product may lose digits to underflow.
 const Rare = 1e-300
 
 // Underflow bounds the absolute error that a solution gets from the product of a weight and a known value.
@@ -33,7 +42,7 @@ func Underflow(weight, value float64) float64 {
 	if value == 0 || weight*value >= Rare {
 		return 0
 	}
-	return 1e-15 * Rare / weight
+	return 4 * quantum / weight
 }
 
 // Rounding bounds the relative error of a sum of products of weights with non-negative values,
@@ -49,6 +58,9 @@ var Unproved = Accuracy{Rel: math.Inf(1)}
 // Then returns the accuracy of a monotone, homogeneous computation
 // that has accuracy b itself and takes inputs of accuracy a.
 func (a Accuracy) Then(b Accuracy) Accuracy {
+	if !finite(a.Rel) || !finite(b.Rel) {
+		return Unproved
+	}
 	return Accuracy{Rel: a.Rel + b.Rel + a.Rel*b.Rel, Abs: a.Abs + b.Abs*(1+a.Rel)}
 }
 
@@ -73,6 +85,9 @@ var ErrStalled = errors.New("the iteration does not converge")
 
 // errRounding is the ErrStalled of a time bound that takes too many steps.
 var errRounding = fmt.Errorf("%w: so many steps round by more than the error allowed", ErrStalled)
+
+// ErrRange is the ErrStalled of a computation that needs numbers beyond the range of a double.
+var ErrRange = fmt.Errorf("%w: its numbers are too large or too small for floating point", ErrStalled)
 
 // LimitError reports that a system needed more sweeps than the user allowed.
 type LimitError struct{ Sweeps int }

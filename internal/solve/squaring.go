@@ -2,6 +2,7 @@ package solve
 
 import (
 	"math"
+	"slices"
 
 	"github.com/refract-mc/refract/internal/kernel"
 )
@@ -55,28 +56,36 @@ func drift(err, steps float64) float64 {
 	return math.Expm1(err*min(steps, 39*math.Sqrt(steps)) + steps*err*err)
 }
 
+// maxSquaredSteps is where squaring rounds by more than any useful error, so that only an early end can help.
+const maxSquaredSteps = 1e20
+
 // Squarable reports whether a chain is small enough for Square. Stepping may
 // end early, so a larger chain is squared only where stepping might never end.
 func Squarable(states, steps float64) bool {
-	return states <= 200 || states <= 1500 && steps > 500*states
+	return steps <= maxSquaredSteps && (states <= 200 || states <= 1500 && steps > 500*states)
 }
 
 // Square returns the expected value of x after some time, plus the rewards until then, by repeated
 // squaring. Its cost grows with the logarithm of the time, which suits stiff chains. The chain is
-// uniformised at the given rate or, if that is 0, discrete. Its entries have the relative error rounding.
-func Square(run *Run, chain Dense, rounding float64, rewards, x []float64, rate, time float64) ([]float64, Accuracy, error) {
+// uniformised at the given rate or, if that is 0, discrete. Its entries have the relative error rounding,
+// and timeError is as in Evolution.
+func Square(run *Run, chain Dense, rounding float64, rewards, x []float64, rate, time, timeError float64) ([]float64, Accuracy, error) {
 	n := len(chain)
 	steps := time
 	accuracy := Accuracy{Rel: drift(rounding, steps)}
+	greatest := new(Arrays).Max(math.Max, x, rewards)
 	if rate > 0 {
 		_, doublings := math.Frexp(rate * time)
 		steps = math.Ldexp(1, max(doublings, 0))
 		var err float64
 		chain, rewards, err = chain.exponential(rewards, rate, time/steps)
-		accuracy.Rel = drift(rounding, 2*steps+1000) + drift(err, steps)
+		accuracy.Rel = drift(rounding, 2*steps+1000) + drift(err, steps) + NewClock(rate, time, false).timing(math.Inf(1), timeError)
 	}
-	greatest := new(Arrays).Max(func(x, r float64) float64 { return max(x, r*steps) }, x, rewards)
-	accuracy.Abs = Tiny * max(1, steps*1e-9) * max(1, greatest)
+	if slices.Max(rewards) > 0 {
+		greatest = max(1, greatest) * max(1, time)
+	}
+	// Each of a row's products may underflow, in each power of the matrix.
+	accuracy.Abs = max(Tiny, steps*float64(4*n*n)*quantum) * max(1, greatest)
 
 	for each := float64(2*n+8) * Ulp; steps > 0; {
 		if err := run.interrupted(); err != nil {
@@ -111,13 +120,14 @@ func (d Dense) exponential(rewards []float64, rate, time float64) (sum Dense, ea
 		}
 		terms = max(terms, count)
 	}
-	steps := newPoisson(rate * time)
+	steps, spans := NewClock(rate, time, false), NewClock(rate, time, true)
 	for k := 0.0; ; k++ {
-		mass, above, _ := steps.at(k)
+		mass, above := steps.Weights(k)
+		span, _ := spans.Weights(k)
 		for i := range sum {
 			kernel.Axpy(sum[i], mass, power[i])
 		}
-		kernel.Axpy(earned, above/rate, rewards)
+		kernel.Axpy(earned, span, rewards)
 		if above == 0 {
 			sum.normalise()
 			return sum, earned, 2 * (k + 1) * float64(terms+4) * Ulp

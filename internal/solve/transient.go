@@ -50,7 +50,8 @@ func (t *transient[S, V]) rounding() float64 { return math.Expm1(t.steps * t.ste
 
 func (t *transient[S, V]) discrete() (Accuracy, error) {
 	s, job := t.stepper, t.job
-	var drift, slope float64
+	var drift Accuracy
+	var slope float64
 	record := func(settled bool) {
 		if job.Series == nil {
 			return
@@ -71,9 +72,17 @@ func (t *transient[S, V]) discrete() (Accuracy, error) {
 			break
 		}
 	}
+	// An entry that has overflowed loses every comparison for a minimum, however unlikely its state is.
+	if job.Rewards != nil && !finite(s.Max(first, t.x, t.x)) {
+		return Unproved, ErrRange
+	}
 	rest := (job.Time - t.steps) * slope
 	s.Zip(job.X, func(x, _ float64) float64 { return x + rest }, t.x, t.x)
-	return Accuracy{Rel: t.rounding(), Abs: Tiny}.Then(Accuracy{Rel: drift}), nil
+	underflow := Tiny
+	if slope > 0 {
+		underflow = max(Tiny, job.Time*s.Rounding()/Ulp*quantum) // the slope's, for each step
+	}
+	return Accuracy{Rel: t.rounding(), Abs: underflow}.Then(drift), nil
 }
 
 // continuous adds up the iterates, weighted by the probability of each number of steps or,
@@ -97,9 +106,10 @@ func (t *transient[S, V]) continuous() (Accuracy, error) {
 	budget := t.run.Epsilon / 4
 
 	var cut float64
-	var early bool
+	var settled bool
+	var drift Accuracy
 	for {
-		settled, drift, _ := t.settled(longest.Steps()-t.steps, false)
+		settled, drift, _ = t.settled(longest.Steps()-t.steps, false)
 		cut = 0
 		for i, clock := range clocks {
 			weight, rest := clock.Weights(t.steps)
@@ -116,8 +126,7 @@ func (t *transient[S, V]) continuous() (Accuracy, error) {
 			}
 			cut = t.truncation(rest*greatest, sum, clock.Total()*greatest*budget)
 		}
-		if early = settled; cut <= budget {
-			cut += drift
+		if cut <= budget {
 			break
 		}
 		if err := t.step(longest.Mean()); err != nil {
@@ -130,11 +139,16 @@ func (t *transient[S, V]) continuous() (Accuracy, error) {
 	// The probability of staying is a difference, so its error is absolute. That is an error in the
 	// generator's diagonal, which grows with the time; or, step by step, one relative to the margin.
 	rounding := t.rounding() / (RateMargin - 1)
-	if !early {
+	if !settled {
 		rounding = min(rounding, t.rounding()+math.Expm1(longest.Mean()*s.Rounding()))
 	}
-	rounding += 2*t.steps*Ulp + longest.Rounding()
-	return Accuracy{Rel: rounding, Abs: Tiny * max(1, greatest*longest.Total())}.Then(Accuracy{Rel: cut, Abs: cut * floor}), nil
+	weights := 0.0
+	for _, clock := range clocks {
+		weights = max(weights, clock.Rounding(t.steps, job.TimeError))
+	}
+	drift.Abs *= longest.Total()
+	iterates := Accuracy{Rel: rounding + 2*t.steps*Ulp, Abs: longest.Underflow(greatest)}.Then(drift)
+	return iterates.Then(Accuracy{Rel: weights}).Then(floored(cut)), nil
 }
 
 // truncation returns the relative error of leaving at most rest out of each entry of sum.
@@ -164,10 +178,10 @@ func (t *transient[S, V]) truncation(rest float64, sum V, hopeless float64) floa
 }
 
 // settled reports whether the remaining iterates are known without computing them: each is
-// x plus slope for each further step, within the relative error drift. It looks only now and then.
-func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool, drift, slope float64) {
+// x plus slope for each further step, within drift. It looks only now and then.
+func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool, drift Accuracy, slope float64) {
 	if t.steps < max(t.nextCheck, 16) || remaining < 16 {
-		return false, 0, 0
+		return false, Accuracy{}, 0
 	}
 	t.nextCheck = t.steps + max(32, t.steps/4)
 	s, budget := t.stepper, t.run.Epsilon/4
@@ -175,7 +189,7 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 		// The one state that matters shows cheaply when it is too early to look at all.
 		now := s.AtFocus(t.x)
 		if relative(now-s.AtFocus(t.previous), now) > budget || now == 0 && remaining < 16*t.steps {
-			return false, 0, 0
+			return false, Accuracy{}, 0
 		}
 	}
 
@@ -185,8 +199,8 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 	if s.Rate() > 0 {
 		noise /= RateMargin - 1
 	}
-	if drift = math.Expm1(remaining * (change + noise)); drift <= budget {
-		return true, drift, 0
+	if growth := math.Expm1(remaining * (change + noise)); growth <= budget {
+		return true, floored(growth), 0
 	}
 
 	// Each step takes averages: of the values or, where rewards are earned, of their increments.
@@ -196,11 +210,11 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 	}
 	high := s.Max(measure, t.x, t.previous) + slack
 	low := -s.Max(func(x, previous float64) float64 { return -measure(x, previous) }, t.x, t.previous) - slack
-	if high-low <= budget*low {
-		if earning {
-			slope = (low + high) / 2
-		}
-		return true, (high - low) / low, slope
+	switch spread := high - low; {
+	case earning && low > 0 && spread <= budget*low:
+		return true, Accuracy{Rel: spread / low}, (low + high) / 2
+	case !earning && relative(spread, low) <= budget:
+		return true, floored(relative(spread, low)), 0
 	}
 
 	if t.job.Limit != nil && t.limit == nil && change < budget && remaining > 8*t.steps {
@@ -212,9 +226,9 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 	}
 	if t.limit != nil {
 		gap := s.Max(func(x, limit float64) float64 { return relative(x-limit, x) }, t.x, *t.limit)
-		if drift = gap + t.limitAccuracy.Rel*(1+gap); drift <= budget {
+		if drift = t.limitAccuracy.Then(floored(gap)); drift.Rel <= budget {
 			return true, drift, 0
 		}
 	}
-	return false, 0, 0
+	return false, Accuracy{}, 0
 }
