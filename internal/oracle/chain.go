@@ -198,8 +198,11 @@ func (c chain) after(time number, x values, moving set) values {
 	if time.sign() == 0 {
 		return x
 	}
-	n, shift := len(x), one
-	for _, r := range c.rows {
+	n, shift := len(x), one.over(time)
+	rows := tabulate(n, func(s int) row { // a loop means nothing here, but would raise the shift
+		return row{slices.DeleteFunc(slices.Clone(c.rows[s].branches), func(b branch) bool { return b.to == s }), c.rows[s].reward}
+	})
+	for _, r := range rows {
 		shift = better(true, shift, r.total().times(decimal("1.125")))
 	}
 	squarings := 0
@@ -213,7 +216,7 @@ func (c chain) after(time number, x values, moving set) values {
 	for s := range generator.rows {
 		entries := []branch{{to: s, weight: shift}}
 		if s < n && moving[s] {
-			r := c.rows[s]
+			r := rows[s]
 			entries = append([]branch{{to: s, weight: shift.minus(r.total())}, {to: n, weight: r.reward}}, r.branches...)
 		}
 		for i := range entries {

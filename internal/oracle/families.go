@@ -34,6 +34,9 @@ var families = []family{
 	{"strict time bounds", 4, (*generator).oftenCTMC, (*generator).strictlyBounded},
 	{"argmin and argmax", 4, (*generator).closeValues, (*generator).extremes},
 	{"tiny values", 3, (*generator).ladder, (*generator).rareEvents},
+	{"units of time", 4, (*generator).rescaled, (*generator).inItsUnit},
+	{"narrow intervals", 2, (*generator).flipping, (*generator).narrowlyBounded},
+	{"overflowing rewards", 2, (*generator).ruinous, (*generator).leastCosts},
 }
 
 // claimsPerModel is about how many properties a family asks of each model.
@@ -514,5 +517,67 @@ func (g *generator) rareEvents() []claim {
 			return g.claim(o.against(oneOf(g, relations...), g.anyOf(0, "1e-200", "1e-280")))
 		}
 		return g.claim(o)
+	})
+}
+
+// rescaled is a CTMC whose rates and rewards are all far from 1, so that their products may leave the doubles.
+func (g *generator) rescaled() {
+	g.kind = ctmc
+	g.automaton()
+	g.complete()
+	g.rateUnit = g.anyOf("1e-200", "1e-30", "1e30", "1e200")
+	for _, c := range g.modules[0].commands {
+		for i, rate := range c.weights {
+			c.weights[i] = infix(rate, "*", g.rateUnit)
+		}
+	}
+	unit := oneOf(g, "1.2345e-121", "1e-60", "1e60")
+	for i := range g.rewards[0].items {
+		item := &g.rewards[0].items[i]
+		*item = rewardItem{guard: item.guard, amount: infix(item.amount, "*", unit)}
+	}
+}
+
+func (g *generator) inItsUnit() []claim {
+	return several(func() claim {
+		time := infix(g.anyOf("1e-20", "0.3", 2, 60), "/", g.rateUnit)
+		return g.claimEverywhere(oneOf(g, g.untimed(), g.asking("P", g.temporal(0, bound{high: time})),
+			g.asking("R", path{op: "I", bound: bound{low: time, high: time}}), g.asking("R", path{op: "C", bound: bound{high: time}})))
+	})
+}
+
+// flipping is a CTMC that changes quickly between two states.
+func (g *generator) flipping() {
+	g.kind = ctmc
+	x := g.declare("x", 2)
+	g.addModule(x, command{"", always, toExprs(oneOf(g, 300, 1000, 5000)), toExprs(infix(1, "-", x))})
+}
+
+// narrowlyBounded asks for a stay in one state, long after the chain has mixed. The ends of that interval are
+// rounded, which the many jumps that it has room for magnify.
+func (g *generator) narrowlyBounded() []claim {
+	rate := g.modules[0].commands[0].weights[0].value
+	return several(func() claim {
+		low, length := g.anyOf("30.2", "3000.7", "70000.1", "3000000.2"), g.anyOf("0.1", "0.03")
+		stay := g.asking("P", path{op: "G", right: infix(g.observed[0], "=", 0), bound: bound{low: low, high: infix(low, "+", length)}})
+		c := stated(stay, zero.minus(rate.times(length.value)).exp().over(integer(2)))
+		c.direct, c.timed, c.delicate = true, true, low.value.order(integer(10_000)) > 0
+		return c
+	})
+}
+
+// ruinous is an MDP with a state whose cost no double holds, but which is unlikely enough to be worth the risk.
+func (g *generator) ruinous() {
+	g.kind = mdp
+	x := g.declare("x", 3)
+	g.addModule(x, command{"a", infix(x, "=", 0), withRest("1e-100", "0.5"), toExprs(1, g.anyOf(0, 2), 2)}, command{"b", infix(x, "=", 0), toExprs(1), toExprs(2)},
+		command{"", infix(x, "=", 1), withRest(oneOf(g, "1e-9", "0.1")), toExprs(g.anyOf(0, 2), 1)})
+	g.rewards = []*rewards{{"r", []rewardItem{{guard: infix(x, "=", 1), amount: toExpr("1e308")}, {true, "b", always, toExpr("1e250")}}}}
+}
+
+func (g *generator) leastCosts() []claim {
+	objectives := []path{{op: "F", right: infix(g.observed[0], "=", 2)}, {op: "C"}, {op: "C", bound: bound{high: toExpr(11)}}, {op: "C", bound: bound{high: toExpr(50)}}}
+	return tabulate(len(objectives), func(i int) claim {
+		return g.claim(operator{name: "R", rewards: g.rewards[0], optimum: "min", path: objectives[i]})
 	})
 }

@@ -18,6 +18,7 @@ type generator struct {
 	longFractions bool        // exact arithmetic would take long
 	underflows    bool        // some weights are below the range of doubles, and only exact arithmetic sees them
 	extreme       []string    // the small probabilities that may occur
+	rateUnit      *expr       // a factor of all rates, if not nil
 
 	// A family mixes its own parts in through these. Each may be nil.
 	oddWeights func() []*expr

@@ -202,18 +202,22 @@ func (r *trial) excuses(err error, i int, s settings) bool {
 	switch {
 	case !ok || r.rational[i]:
 		return false
-	case c.truth == nil || c.delicate || c.tie && r.irrational || r.underflows && r.kind == ctmc && c.timed:
-		return true
+	case c.direct && c.truth != nil && unproved.bounds != nil && !slices.ContainsFunc(c.truth, unproved.bounds.contains):
+		return false // the bounds must hold all the same
 	}
-	// Rounding may exceed an error that is less than the default. The bounds must hold all the same.
-	return s.epsilon < defaultEpsilon && (!c.direct || unproved.bounds == nil || slices.ContainsFunc(c.truth, unproved.bounds.contains))
+	// Rounding may exceed an error that is less than the default.
+	return c.truth == nil || c.delicate || c.tie && r.irrational || s.epsilon < defaultEpsilon || r.underflows && r.kind == ctmc && c.timed
 }
 
 func (r *trial) checkDistributions(p *product, s settings) {
 	if r.kind == mdp || r.space == nil || len(r.space.states) > maxListedStates {
 		return
 	}
-	for _, times := range [][]float64{nil, {1, 3}} {
+	unit := 1.0
+	if r.rateUnit != nil {
+		unit = 1 / r.rateUnit.value.float()
+	}
+	for _, times := range [][]float64{nil, {unit, 3 * unit}} {
 		what := fmt.Sprint("the distributions at ", times)
 		r.Runs++
 		all, err := p.distributions(r.Context(), times)
