@@ -31,6 +31,7 @@ func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, 
 	var symbolicErr error
 	var rival kernel.Group
 	var running atomic.Bool
+	var hopeless atomic.Bool // the transitions alone would cost the explicit builder more than the diagrams did
 	start := sync.OnceFunc(func() {
 		options := diagramOptions(source.Options)
 		options.Outrun = func(steps int64) bool { return cost(steps) >= explicitWork.Load() }
@@ -42,11 +43,16 @@ func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, 
 			if !errors.Is(symbolicErr, symbolic.ErrOutrun) && !errors.As(symbolicErr, new(*dd.MemoryError)) {
 				symbolicWork.Store(cost(steps))
 			}
+			if sys != nil {
+				_, _, transitions, _, _ := sys.Counts()
+				entries, _ := transitions.Float64()
+				hopeless.Store(entries*plan.WorkPerEntry > float64(cost(steps)))
+			}
 		})
 	})
 
 	listed, work, explicitErr := source.Whole(ctx, func(work int64, _ int) error {
-		if work > symbolicWork.Load() {
+		if work > symbolicWork.Load() || hopeless.Load() {
 			return symbolic.ErrOutrun
 		} else if work > translation {
 			start()

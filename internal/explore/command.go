@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -169,7 +170,7 @@ func (x *Of[W]) confirm(p *part[W], s model.State) error {
 	kept := p.enabled[:0]
 	for _, c := range p.enabled {
 		if c.rest != nil {
-			x.work += workPerGuard
+			x.work += plan.WorkPerGuard
 			if holds, fault := c.rest(s); fault != model.NoFault {
 				return x.explain(c.source.Guard, s)
 			} else if holds == 0 {

@@ -27,9 +27,6 @@ type Options struct {
 	SumRoundOff  float64 // how far from 1 they may sum; 1e-5 if zero
 }
 
-// workPerGuard is the work of the part of a guard that no dispatcher takes, in table look-ups.
-const workPerGuard = 4
-
 // Of explores a model with weights of type W. It serves one goroutine.
 type Of[W any] struct {
 	*Layout

@@ -160,7 +160,7 @@ func (s *Search[W]) afford(ctx context.Context, entries float64) error {
 	}
 	size := plan.Size{States: float64(g.Len()), Rows: float64(len(g.Rows)), Entries: float64(len(g.Cols)) + entries}
 	if size.Entries > math.MaxInt32 || size.ExploredBytes(s.Layout.Width, entries) > float64(s.MaxBytes) {
-		return fmt.Errorf("%w: there are more than %d, with more than %.0f transitions", ErrTooLarge, g.Len()-1, size.Entries-1)
+		return fmt.Errorf("%w: at least %d, with %.0f transitions or more", ErrTooLarge, g.Len(), size.Entries)
 	}
 	return context.Cause(ctx)
 }

@@ -10,15 +10,17 @@ const (
 	ExplicitRoad
 )
 
-// The work of building. A unit is one look-up in a small table, which takes about a nanosecond.
+// The work of building. A unit is one look-up in a small table, which takes a few nanoseconds.
 const (
 	// WorkPerEntry is for making a successor, finding it in the hash table and storing the entry.
 	WorkPerEntry = 30
 	// WorkPerInitialState is for one step of the search for initial states.
 	WorkPerInitialState = 100
-	// WorkPerDiagramStep is for a step on diagrams, which misses the cache about once. It counts double,
-	// since diagrams that are costly to build are costly again in each query.
-	WorkPerDiagramStep = 80
+	// WorkPerGuard is for the part of a guard that no dispatcher takes.
+	WorkPerGuard = 4
+	// WorkPerDiagramStep is for a step on diagrams, which misses the cache about once. With this ratio
+	// the builders count at about the same speed, so the winner seldom waits for the loser to catch up.
+	WorkPerDiagramStep = 30
 
 	// WorkPerLook is the work between two looks at the rival, the memory and the context.
 	WorkPerLook = 100_000
