@@ -78,7 +78,7 @@ func Execute[O any](s *Solver, task Task[O]) (outcome O, err error) {
 		case e.blocks > 0:
 			s.Log.Printf("Bisimulation: %.0f states form %d blocks", e.lumped, e.blocks)
 			if e.features.Nodes > 0 {
-				s.Log.Printf("The blocks were told apart by random fingerprints; the chance of a wrong merge is below 1e-9.")
+				s.Log.Printf("The blocks were told apart by random fingerprints: a wrong merge has a chance of about %.0e for each bit of a weight.", float64(e.blocks)*0x1p-59)
 			}
 			s.Announce(plan.Sparse, float64(e.blocks), "the quotient is explicit")
 			return task.Solve(plan.Stage{Engine: plan.Sparse}, s.NewRun())
