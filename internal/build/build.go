@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/internal/check"
+	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/plan"
@@ -48,7 +49,12 @@ func Model(ctx context.Context, m *model.Model, options space.Options) (*check.C
 
 // Import returns a Checker for a model that was read from explicit files. m holds its Declarations.
 func Import(ctx context.Context, m *model.Model, x *format.Import, options space.Options) (*check.Checker, error) {
-	return list(ctx, &explicitspace.Source{Model: m, Options: new(options.WithDefaults()), Imported: &x.Import, Reread: x.Exactly})
+	return Listed(ctx, m, &x.Import, x.Exactly, options)
+}
+
+// Listed is Import for a model from any source. exactly returns it with fractions for weights.
+func Listed(ctx context.Context, m *model.Model, x *explicit.Import, exactly func(context.Context) (*explicit.Import, error), options space.Options) (*check.Checker, error) {
+	return list(ctx, &explicitspace.Source{Model: m, Options: new(options.WithDefaults()), Imported: x, Reread: exactly})
 }
 
 func list(ctx context.Context, source *explicitspace.Source) (*check.Checker, error) {

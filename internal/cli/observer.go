@@ -29,6 +29,8 @@ func (o *observer) Observe(event run.Event) {
 		o.Printf("\n%s\n\nModel constants: %s", separator, e.Point)
 	case run.ClocksDigitised:
 		o.Printf("\nDigital clocks count in units of %d.", e.Unit)
+	case run.ZonesFound:
+		o.Printf("\nThe automaton reaches %d locations, in %d zones.", e.Locations, e.Zones)
 	case run.BuildStarted:
 		o.Printf("\nBuilding model...")
 	case run.Built:

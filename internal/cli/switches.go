@@ -23,7 +23,7 @@ func switchGroups(c *config) []switchGroup {
 		methodSwitches(c),
 		ddSwitches(c),
 		simulationSwitches(c),
-		timedSwitches(),
+		timedSwitches(c),
 		importSwitches(c),
 		exportSwitches(c),
 		runSwitches(c),

@@ -118,12 +118,18 @@ func methodSwitches(c *config) switchGroup {
 	}
 }
 
-func timedSwitches() switchGroup {
+func timedSwitches(c *config) switchGroup {
+	methods := map[string]plan.TimedMethod{
+		"auto": plan.EitherTimedMethod, "digital": plan.DigitalClocks,
+		"zones": plan.Zones, "games": plan.Zones, "backwards": plan.Zones, "bw": plan.Zones,
+	}
 	return switchGroup{title: "Timed automata", switches: []option{
-		{"ptamethod", "METHOD", "digital, the only method: digital clocks", func(args []string) error {
-			if args[0] != "digital" {
-				return fmt.Errorf("the method %q is not supported; refract has only digital", args[0])
+		{"ptamethod", "METHOD", "auto (default), digital, or zones where they apply; games and backwards mean zones", func(args []string) error {
+			method, known := methods[args[0]]
+			if !known {
+				return fmt.Errorf("%q is not one of auto, zones, digital, games and backwards", args[0])
 			}
+			c.Options.Timed = method
 			return nil
 		}},
 	}}

@@ -14,7 +14,7 @@ func idleSwitches() switchGroup {
 		}
 	}
 	add("X", `javamaxmem javastack javaparams cuddmaxmem cuddepsilon sbl sbmax gsl sorl gsmax sormax
-		ddextrastatevars ddextraactionvars sccmethod bsccmethod heuristic transientmethod`)
+		ddextrastatevars ddextraactionvars sccmethod bsccmethod heuristic transientmethod aroptions`)
 	add("", `nocompact o1 o2 c1 c2 c3 exportordered ordered frontier bfs
 		noprerel nossdetect nobscc pmaxquotient pathviaautomata nodasimplify topological linprog lp explicitbuild
 		verbose v`)
@@ -28,7 +28,6 @@ var missingFeatures = [][2]string{
 	{"this export", "exportmrmc exportmodeldotview exportiterations exportdigital"},
 	{"export of automata and products", "exportpropaut exportprodtrans exportprodstates exportprodvector"},
 	{"external LTL translators", "ltl2datool ltl2dasyntax"},
-	{"abstraction refinement for timed automata", "aroptions"},
 	{"other modelling languages", "importpepa importprismpp"},
 	{"parametric models", `param paramprecision paramsplit parambisim paramfunction paramelimorder paramrandompoints
 		paramsubsumeregions paramdagmaxerror`},

@@ -30,6 +30,7 @@ const (
 type Settings struct {
 	Engine       Engine
 	Bisimulation Choice
+	Timed        TimedMethod
 	// Factors on the work allowed to the graph analysis on diagrams, and to an attempt at bisimulation; 1 if zero.
 	PreBudget, BisimBudget float64
 }

@@ -1,35 +1,29 @@
 package pta
 
 import (
-	"math"
-	"math/big"
 	"slices"
 
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// maxValuations limits the combinations of variables over which the limit of a clock is evaluated.
-const maxValuations = 1 << 20
-
-// analysis checks that digital clocks are exact for a PTA, and finds their unit and ranges.
-// Its methods raise a *syntax.Error by panic.
+// analysis checks what both methods need of a PTA and a property, and shows each use of a clock to one of them.
+// It raises a *syntax.Error by panic, and so do they.
 type analysis struct {
-	pta      *model.Model
-	unit     int64
-	greatest []int64 // for each clock, the greatest number it meets
-
-	timed   map[*model.Expr]bool // whether a clock occurs
-	checked map[occurrence]bool
+	pta    *model.Model
+	method method
+	timed  map[*model.Expr]bool // whether a clock occurs
 }
 
-type occurrence struct {
-	expr     *model.Expr
-	positive bool // under an even number of negations
+// method refuses the uses of clocks for which it is not exact.
+type method interface {
+	admit(condition *model.Expr)
+	admitReset(model.Assign)
+	admitOperand(query, operand *model.Expr) // a side of the query's until
 }
 
-func newAnalysis(m *model.Model) *analysis {
-	return &analysis{pta: m, greatest: make([]int64, len(m.Vars)), timed: map[*model.Expr]bool{}, checked: map[occurrence]bool{}}
+func newAnalysis(m *model.Model, by method) *analysis {
+	return &analysis{pta: m, method: by, timed: map[*model.Expr]bool{}}
 }
 
 func (a *analysis) isClock(e *model.Expr) bool { return e.Op == model.OpVar && a.pta.Vars[e.Var].Clock }
@@ -49,30 +43,10 @@ func (a *analysis) forbidClocks(e *model.Expr, what string) {
 	}
 }
 
-// constraint is "clock relation limit".
-type constraint struct {
-	clock, limit *model.Expr
-	relation     model.Op
-}
-
-func (a *analysis) constraint(e *model.Expr) (c constraint, ok bool) {
-	switch {
-	case e.Op < model.OpEq || e.Op > model.OpGe:
-		return c, false
-	case a.isClock(e.Args[0]):
-		c = constraint{e.Args[0], e.Args[1], e.Op}
-	case a.isClock(e.Args[1]):
-		c = constraint{e.Args[1], e.Args[0], e.Op.Mirror()}
-	default:
-		return c, false
-	}
-	return c, !a.hasClock(c.limit)
-}
-
 func (a *analysis) model() {
 	a.initial()
 	for _, invariant := range a.pta.Invariants {
-		a.closed(invariant, true)
+		a.method.admit(invariant)
 	}
 	for _, e := range a.pta.Events {
 		for _, part := range e.Parts {
@@ -84,7 +58,7 @@ func (a *analysis) model() {
 }
 
 func (a *analysis) initial() {
-	a.closed(a.pta.Init, true)
+	a.method.admit(a.pta.Init)
 	fixed := map[int]bool{}
 	for _, term := range a.pta.Init.Conjuncts() {
 		if test, ok := term.AsTest(); ok && test.Low == test.High {
@@ -99,52 +73,16 @@ func (a *analysis) initial() {
 }
 
 func (a *analysis) command(c *model.Command) {
-	a.closed(c.Guard, true)
+	a.method.admit(c.Guard)
 	for _, b := range c.Branches {
 		a.forbidClocks(b.Weight, "a probability")
 		for _, assign := range b.Assigns {
 			a.forbidClocks(assign.Value, "the new value of a variable")
 			if a.pta.Vars[assign.Var].Clock {
-				a.meet(assign.Var, assign.Value)
+				a.method.admitReset(assign)
 			}
 		}
 	}
-}
-
-// closed checks that e, or its negation if positive is false, is a closed condition on single clocks.
-func (a *analysis) closed(e *model.Expr, positive bool) {
-	if !a.hasClock(e) || a.checked[occurrence{e, positive}] {
-		return
-	}
-	a.checked[occurrence{e, positive}] = true
-	if c, ok := a.constraint(e); ok {
-		if strict := c.relation == model.OpLt || c.relation == model.OpGt || c.relation == model.OpNe; strict == positive {
-			panic(syntax.Errorf(e.Pos, "digital clocks are not exact for strict clock constraints: <, >, != and the negations of <=, >=, ="))
-		}
-		a.meet(c.clock.Var, c.limit)
-		return
-	}
-	if e.Op >= model.OpEq && e.Op <= model.OpGe && e.Args[0].Type != model.Bool || e.Type != model.Bool {
-		panic(a.malformed(e))
-	}
-	for i, arg := range e.Args {
-		switch {
-		case e.Op == model.OpAnd, e.Op == model.OpOr, i > 0 && (e.Op == model.OpImplies || e.Op == model.OpIf):
-			a.closed(arg, positive)
-		case e.Op == model.OpNot, e.Op == model.OpImplies:
-			a.closed(arg, !positive)
-		default:
-			a.closed(arg, true)
-			a.closed(arg, false)
-		}
-	}
-}
-
-func (a *analysis) malformed(e *model.Expr) *syntax.Error {
-	if clocks := slices.DeleteFunc(variablesOf(e), func(v int) bool { return !a.pta.Vars[v].Clock }); len(clocks) > 1 {
-		return syntax.Errorf(e.Pos, "digital clocks are not exact for diagonal clock constraints, which compare two clocks")
-	}
-	return syntax.Errorf(e.Pos, "a clock must stand alone on one side of a comparison, as in x<=5")
 }
 
 func variablesOf(e *model.Expr) (vars []int) {
@@ -157,35 +95,107 @@ func variablesOf(e *model.Expr) (vars []int) {
 	return slices.Compact(vars)
 }
 
-// meet takes note of every value that a clock may be compared with or set to by limit.
-func (a *analysis) meet(clock int, limit *model.Expr) {
-	if !limit.Plain {
-		panic(syntax.Errorf(limit.Pos, "the limit of a clock must depend on variables only"))
+// property checks a property, and returns it without labels for the initial states and deadlocks inside P and R.
+func (a *analysis) property(p *model.Property) *model.Property {
+	spelt := *p
+	spelt.Expr = spellOutLabels(a.pta, p.Expr)
+	model.Rewriter(func(e *model.Expr) *model.Expr {
+		switch {
+		case e.Op == model.OpProb, e.Op == model.OpReward:
+			a.query(e)
+		case e.Op == model.OpFilter && e.Args[1].Op == model.OpInit:
+			return nil
+		case e.Op > model.OpDeadlock:
+			panic(syntax.Errorf(e.Pos, `on a PTA only P and R can be checked, and only in the initial states`))
+		case a.isClock(e):
+			panic(syntax.Errorf(e.Pos, "a clock can be used only inside P or R"))
+		default:
+			return nil
+		}
+		return e
+	})(spelt.Expr)
+	return &spelt
+}
+
+func (a *analysis) query(e *model.Expr) {
+	path := e.Args[0]
+	model.Walk(func(inner *model.Expr) {
+		if inner.Op >= model.OpProb && inner.Op <= model.OpFilter {
+			panic(syntax.Errorf(inner.Pos, "on a PTA no operator can be nested in P or R"))
+		}
+	}, path)
+	left, right, bound, _, ok := path.AsUntil()
+	switch {
+	case e.Op == model.OpReward:
+		if path.Op != model.OpFinally || !ok || bound != nil {
+			panic(syntax.Errorf(path.Pos, "on a PTA the only reward that can be checked is that until a goal: R [ F goal ]"))
+		}
+		for _, item := range slices.Concat(e.Query.Rewards.States, e.Query.Rewards.Transitions) {
+			a.forbidClocks(item.Guard, "a reward")
+			a.forbidClocks(item.Value, "a reward")
+		}
+	case !ok:
+		panic(syntax.Errorf(path.Pos, "on a PTA a path formula must be one of F, G, U, W and R"))
+	case bound != nil && (bound.Low > 0 || bound.Rewards != nil || bound.High > model.MaxInt/2):
+		panic(syntax.Errorf(path.Pos, "on a PTA the only bound is an upper one on time, below 2^52"))
 	}
-	vars, valuations := variablesOf(limit), 1.0
-	for _, v := range vars {
-		valuations *= float64(a.pta.Vars[v].High - a.pta.Vars[v].Low + 1)
-	}
-	if valuations > maxValuations {
-		panic(syntax.Errorf(limit.Pos, "the limit of a clock depends on more than %d combinations of values", maxValuations))
-	}
-	evaluate, s := model.NewCompiler(a.pta.Vars).CompileReal(limit), make(model.State, len(a.pta.Vars))
-	var visit func(vars []int)
-	visit = func(vars []int) {
-		if len(vars) > 0 {
-			v := vars[0]
-			for s[v] = a.pta.Vars[v].Low; s[v] <= a.pta.Vars[v].High; s[v]++ {
-				visit(vars[1:])
+	a.method.admitOperand(e, left)
+	a.method.admitOperand(e, right)
+}
+
+// spellOutLabels replaces the label "init" inside P and R by its condition, which constrains the clocks.
+// Left as a label it would hold for a whole unit of time, and only before the first. A deadlock is an error, so "deadlock" is false.
+func spellOutLabels(m *model.Model, e *model.Expr) *model.Expr {
+	return model.Rewriter(func(query *model.Expr) *model.Expr {
+		if query.Query == nil {
+			return nil
+		}
+		return model.Rewriter(func(e *model.Expr) *model.Expr {
+			switch e.Op {
+			case model.OpInit:
+				return relocated(m.Init, query.Pos) // the label has no place of its own
+			case model.OpDeadlock:
+				return model.NewBool(false, query.Pos)
 			}
-			return
+			return nil
+		})(query)
+	})(e)
+}
+
+// relocated returns a copy of e whose faults are reported at another place.
+func relocated(e *model.Expr, pos syntax.Pos) *model.Expr {
+	var move func(*model.Expr) *model.Expr
+	move = model.Rewriter(func(e *model.Expr) *model.Expr {
+		args := make([]*model.Expr, len(e.Args))
+		for i, arg := range e.Args {
+			args[i] = move(arg)
 		}
-		x, _ := evaluate(s) // a fault gives 0, and is reported if it is reachable
-		value := x.Float()
-		if order, err := x.Cmp(x.Floor()); order != 0 || err != nil || !(math.Abs(value) < model.MaxInt) {
-			panic(syntax.Errorf(limit.Pos, "digital clocks need whole numbers, but this limit of a clock may be %v", value))
-		}
-		a.greatest[clock] = max(a.greatest[clock], int64(value))
-		a.unit = new(big.Int).GCD(nil, nil, big.NewInt(a.unit), big.NewInt(int64(value))).Int64()
+		e = e.WithArgs(args...)
+		e.Pos = pos
+		return e
+	})
+	return move(e)
+}
+
+// avoids reports whether the best strategy for a query keeps away from the goal of its until.
+func avoids(query *model.Expr) bool {
+	_, _, _, negated, _ := query.Args[0].AsUntil()
+	if query.Op == model.OpReward {
+		return query.Query.Optimum == model.Maximum
 	}
-	visit(vars)
+	return (query.Query.Optimum == model.Maximum) == negated
+}
+
+func queriesOf(p *model.Property) (queries []*model.Expr) {
+	model.Walk(func(e *model.Expr) {
+		if e.Query != nil {
+			queries = append(queries, e)
+		}
+	}, p.Expr)
+	return queries
+}
+
+// AsksForRewards reports whether a property has an R operator, which only digital clocks can check.
+func AsksForRewards(p *model.Property) bool {
+	return slices.ContainsFunc(queriesOf(p), func(query *model.Expr) bool { return query.Op == model.OpReward })
 }

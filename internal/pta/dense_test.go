@@ -15,8 +15,8 @@ import (
 	"github.com/refract-mc/refract/internal/space"
 )
 
-func valueOf(t *testing.T, m *model.Model, p *model.Property) float64 {
-	checker, err := build.Model(t.Context(), m, space.Options{})
+func valueOf(t *testing.T, m *model.Model, p *model.Property, options space.Options) float64 {
+	checker, err := build.Model(t.Context(), m, options)
 	require.NoError(t, err)
 	result, err := checker.Check(t.Context(), p)
 	require.NoError(t, err)
@@ -57,8 +57,8 @@ func TestPropertiesOverClocksAgreeWithAFinerGrid(t *testing.T) {
 		text := fmt.Sprintf("%s=? [ %s U%s (%s) ]", optimum, left, bound, goal)
 		d, err := pta.Translate(timed, modeltest.Property(t, timed, text))
 		require.NoError(t, err, text)
-		want := valueOf(t, fine, modeltest.Property(t, fine, fmt.Sprintf("%s=? [ %s U (%s) & %s ]", optimum, left, goal, inTime)))
-		require.InDelta(t, want, valueOf(t, d.Model, d.Property), 1e-5, "%s\n%s", text, &commands)
+		want := valueOf(t, fine, modeltest.Property(t, fine, fmt.Sprintf("%s=? [ %s U (%s) & %s ]", optimum, left, goal, inTime)), space.Options{})
+		require.InDelta(t, want, valueOf(t, d.Model, d.Property, space.Options{}), 1e-5, "%s\n%s", text, &commands)
 		if 0 < want && want < 1 {
 			fractional++
 		}

@@ -44,6 +44,8 @@ type (
 	PointStarted struct{ Point experiment.Point }
 	// ClocksDigitised says that a timed automaton has become an MDP, whose clocks count in some unit.
 	ClocksDigitised struct{ Unit int64 }
+	// ZonesFound counts the reachable locations of a timed automaton, and the zones of their clocks.
+	ZonesFound struct{ Locations, Zones int }
 	// BuildStarted precedes Built, unless the build fails.
 	BuildStarted struct{}
 	// Built describes the reachable part of a model.
@@ -115,6 +117,7 @@ type (
 func (Assumed) event()              {}
 func (PointStarted) event()         {}
 func (ClocksDigitised) event()      {}
+func (ZonesFound) event()           {}
 func (BuildStarted) event()         {}
 func (Built) event()                {}
 func (CheckStarted) event()         {}

@@ -117,15 +117,20 @@ func (s *Session) build(ctx context.Context) error {
 		s.broken = s.buildTimedAlone(ctx)
 		return s.broken
 	}
+	return s.buildBy(time.Now(), func() (*check.Checker, error) {
+		if imported := s.job.Imported; imported != nil {
+			return build.Import(ctx, s.model, imported, s.options)
+		}
+		return build.Model(ctx, s.model, s.options)
+	})
+}
+
+// buildBy gives the session the checker that a function builds, and reports on that.
+func (s *Session) buildBy(began time.Time, builder func() (*check.Checker, error)) error {
 	defer s.observer.Phase("build")()
 	s.observer.Observe(BuildStarted{})
-	began := time.Now()
 	s.broken = Guard(func() (err error) {
-		if imported := s.job.Imported; imported != nil {
-			s.checker, err = build.Import(ctx, s.model, imported, s.options)
-		} else {
-			s.checker, err = build.Model(ctx, s.model, s.options)
-		}
+		s.checker, err = builder()
 		return err
 	})
 	if s.broken != nil {

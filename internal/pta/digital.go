@@ -1,12 +1,3 @@
-// Package pta translates a probabilistic timed automaton to an MDP by the method of digital clocks.
-//
-// Clocks become integer variables that one event advances together, and that stop just above the
-// greatest number they are compared with. Time moves in units of the greatest common divisor of
-// all such numbers. Rounding every instant of a run down, or every instant up, preserves closed
-// constraints on single clocks; so for those the MDP has the same least and greatest probabilities
-// and expected rewards (Kwiatkowska, Norman, Parker and Sproston). An invariant and the left side
-// of an until must also hold between two instants, where each constraint has the value that it has
-// halfway. Everything else is refused.
 package pta
 
 import (
@@ -21,24 +12,27 @@ const Delay = "(delay)"
 
 // Digital is a PTA and a property, as an MDP and a property. A deadlock of the MDP is a timelock of the PTA.
 type Digital struct {
-	Model      *model.Model
-	Property   *model.Property   // nil if none was given
-	Invariants []*model.Property // each says that an invariant holds everywhere, as it does in a well-formed PTA
-	Unit       int64             // the time that one delay takes; clocks count in these units
+	Model        *model.Model
+	Property     *model.Property // nil if none was given
+	Requirements []Requirement
+	Unit         int64 // the time that one delay takes; clocks count in these units
+}
+
+// Requirement is a property that the MDP of a well-formed PTA has.
+type Requirement struct {
+	*model.Property
+	Otherwise error
 }
 
 // Translate returns the MDP on which a property of a PTA is checked. The property may be nil.
 func Translate(m *model.Model, property *model.Property) (d *Digital, err error) {
 	defer syntax.Catch(&err)
-	a := newAnalysis(m)
-	a.model()
+	g := newGrid(m)
+	g.model()
 	if property != nil {
-		spelt := *property
-		spelt.Expr = spellOutInit(m, property.Expr)
-		property = &spelt
-		a.property(property.Expr)
+		property = g.property(property)
 	}
-	t := &translation{analysis: a, mdp: &model.Model{Kind: model.MDP, Constants: m.Constants, Settings: m.Settings}, timer: -1}
+	t := &translation{grid: g, mdp: &model.Model{Kind: model.MDP, Constants: m.Constants, Settings: m.Settings}, timer: -1, delayed: -1}
 	t.unit = max(t.unit, 1)
 	t.rewrite = model.Rewriter(t.scaled)
 	t.mdp.Modules, t.mdp.Actions = append(slices.Clone(m.Modules), "(time)"), append(slices.Clone(m.Actions), Delay)
@@ -49,19 +43,31 @@ func Translate(m *model.Model, property *model.Property) (d *Digital, err error)
 	}
 	t.events()
 	for _, invariant := range m.Invariants {
-		everywhere := model.NewExpr(model.OpFilter, model.Bool, invariant.Pos, t.rewrite(invariant), model.NewBool(true, invariant.Pos))
-		everywhere.Filter = model.FilterForAll
-		d.Invariants = append(d.Invariants, &model.Property{Expr: everywhere})
+		d.require(t.rewrite(invariant), syntax.Errorf(invariant.Pos, "%v", errInvariant))
+	}
+	if t.needsDivergence {
+		pos := property.Expr.Pos
+		d.require(model.NewExpr(model.OpExists, model.Bool, pos, model.NewExpr(model.OpFinally, model.Path, pos, t.mayDelay())), ErrZeno)
 	}
 	return d, nil
 }
 
+// require asks that a condition holds in every state.
+func (d *Digital) require(condition *model.Expr, otherwise error) {
+	everywhere := model.NewExpr(model.OpFilter, model.Bool, condition.Pos, condition, model.NewBool(true, condition.Pos))
+	everywhere.Filter = model.FilterForAll
+	d.Requirements = append(d.Requirements, Requirement{&model.Property{Expr: everywhere}, otherwise})
+}
+
 type translation struct {
-	*analysis
+	*grid
 	mdp     *model.Model
 	rewrite func(*model.Expr) *model.Expr // puts clock constraints into units
 	timer   int                           // the variable that measures the property's time bounds, or -1
 	watches []model.Assign                // what each delay notes for the property
+	delayed int                           // the variable which says that the latest step was a delay, or -1
+
+	needsDivergence bool // a query is about the strategies under which time diverges
 }
 
 func (t *translation) variables() {
@@ -108,13 +114,17 @@ func (t *translation) halfway(e *model.Expr) *model.Expr {
 	return model.NewBool(c.relation == model.OpNe, e.Pos)
 }
 
+func (t *translation) mayDelay() *model.Expr {
+	return model.Rewriter(t.halfway)(model.Conjunction(t.pta.Invariants...))
+}
+
 func (t *translation) events() {
 	for _, e := range t.pta.Events {
 		event := &model.Event{Action: e.Action}
-		for _, p := range e.Parts {
+		for i, p := range e.Parts {
 			part := model.Part{Module: p.Module}
 			for _, c := range p.Commands {
-				part.Commands = append(part.Commands, t.command(c))
+				part.Commands = append(part.Commands, t.command(c, i == 0))
 			}
 			event.Parts = append(event.Parts, part)
 		}
@@ -129,11 +139,11 @@ func (t *translation) events() {
 			tick.Assigns = append(tick.Assigns, model.Assign{Var: i, Value: model.NewExpr(model.OpMin, model.Int, v.Pos, later, model.NewInt(v.High, v.Pos)), Pos: v.Pos})
 		}
 	}
-	delay := &model.Command{Guard: model.Rewriter(t.halfway)(model.Conjunction(t.pta.Invariants...)), Branches: []model.Branch{tick}}
+	delay := &model.Command{Guard: t.mayDelay(), Branches: []model.Branch{tick}}
 	t.mdp.Events = append(t.mdp.Events, &model.Event{Action: Delay, Parts: []model.Part{{Module: len(t.pta.Modules), Commands: []*model.Command{delay}}}})
 }
 
-func (t *translation) command(c *model.Command) *model.Command {
+func (t *translation) command(c *model.Command, leads bool) *model.Command {
 	command := &model.Command{Guard: t.rewrite(c.Guard), Pos: c.Pos}
 	for _, b := range c.Branches {
 		b.Assigns = slices.Clone(b.Assigns)
@@ -141,6 +151,9 @@ func (t *translation) command(c *model.Command) *model.Command {
 			if t.pta.Vars[a.Var].Clock {
 				b.Assigns[i].Value = t.inUnits(a.Value)
 			}
+		}
+		if leads && t.delayed >= 0 {
+			b.Assigns = append(b.Assigns, model.Assign{Var: t.delayed, Value: model.NewBool(false, c.Pos), Pos: c.Pos})
 		}
 		command.Branches = append(command.Branches, b)
 	}

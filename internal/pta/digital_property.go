@@ -9,89 +9,6 @@ import (
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// property checks the part of a property that is outside any P or R operator.
-func (a *analysis) property(e *model.Expr) {
-	model.Rewriter(func(e *model.Expr) *model.Expr {
-		switch {
-		case e.Op == model.OpProb, e.Op == model.OpReward:
-			a.query(e)
-		case e.Op == model.OpFilter && e.Args[1].Op == model.OpInit:
-			return nil
-		case e.Op > model.OpDeadlock:
-			panic(syntax.Errorf(e.Pos, `on a PTA only P and R can be checked, and only in the initial states`))
-		case a.isClock(e):
-			panic(syntax.Errorf(e.Pos, "a clock can be used only inside P or R"))
-		default:
-			return nil
-		}
-		return e
-	})(e)
-}
-
-func (a *analysis) query(e *model.Expr) {
-	path := e.Args[0]
-	model.Walk(func(inner *model.Expr) {
-		if inner.Op >= model.OpProb && inner.Op <= model.OpFilter {
-			panic(syntax.Errorf(inner.Pos, "digital clocks are not exact for nested operators"))
-		}
-	}, path)
-	left, right, bound, negated, ok := path.AsUntil()
-	seeks := (e.Query.Optimum == model.Maximum) != negated // the strategy wants to reach the goal
-	switch {
-	case e.Op == model.OpReward:
-		if path.Op != model.OpFinally || !ok || bound != nil {
-			panic(syntax.Errorf(path.Pos, "on a PTA the only reward that can be checked is that until a goal: R [ F goal ]"))
-		}
-		seeks = !seeks
-		for _, item := range slices.Concat(e.Query.Rewards.States, e.Query.Rewards.Transitions) {
-			a.forbidClocks(item.Guard, "a reward")
-			a.forbidClocks(item.Value, "a reward")
-		}
-	case !ok:
-		panic(syntax.Errorf(path.Pos, "on a PTA a path formula must be one of F, G, U, W and R"))
-	case bound != nil && (bound.Low > 0 || bound.Rewards != nil || bound.High > model.MaxInt/2):
-		panic(syntax.Errorf(path.Pos, "on a PTA the only bound is an upper one on time, below 2^52"))
-	}
-	for _, operand := range []*model.Expr{left, right} {
-		a.closed(operand, true)
-		// A strategy that avoids the goal may do so by acting between two whole instants.
-		if !seeks && a.hasClock(operand) {
-			panic(syntax.Errorf(operand.Pos, "digital clocks are not exact for a clock in a formula whose goal the strategy avoids, as in Pmin=? [ F x>=1 ]; use a time bound"))
-		}
-	}
-}
-
-// spellOutInit replaces the label "init" inside P and R by its condition, which constrains the clocks.
-// Left as a label it would hold for a whole unit of time, and only before the first.
-func spellOutInit(m *model.Model, e *model.Expr) *model.Expr {
-	return model.Rewriter(func(query *model.Expr) *model.Expr {
-		if query.Query == nil {
-			return nil
-		}
-		return model.Rewriter(func(e *model.Expr) *model.Expr {
-			if e.Op != model.OpInit {
-				return nil
-			}
-			return relocated(m.Init, query.Pos) // the label has no place of its own
-		})(query)
-	})(e)
-}
-
-// relocated returns a copy of e whose faults are reported at another place.
-func relocated(e *model.Expr, pos syntax.Pos) *model.Expr {
-	var move func(*model.Expr) *model.Expr
-	move = model.Rewriter(func(e *model.Expr) *model.Expr {
-		args := make([]*model.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			args[i] = move(arg)
-		}
-		e = e.WithArgs(args...)
-		e.Pos = pos
-		return e
-	})
-	return move(e)
-}
-
 func (t *translation) translateProperty(property *model.Property) *model.Property {
 	translated := *property
 	translated.Expr = model.Rewriter(t.translateQuery)(property.Expr)
@@ -122,10 +39,34 @@ func (t *translation) translateQuery(e *model.Expr) *model.Expr {
 		return model.Conjunction(append(slices.Clone(alive), t.rewrite(e))...)
 	}
 	left, right = whileAlive(left), whileAlive(right)
-	if path = model.NewExpr(model.OpUntil, model.Path, path.Pos, left, right); negated {
+	if avoids(e) {
+		path, negated = t.failure(left, right, bound != nil, path.Pos), !negated
+	} else {
+		path = model.NewExpr(model.OpUntil, model.Path, path.Pos, left, right)
+	}
+	if negated {
 		path = model.NewExpr(model.OpNot, model.Path, path.Pos, path)
 	}
 	return e.WithArgs(path)
+}
+
+// failure returns the paths on which an until fails, but not those that merely stop time before the goal.
+// So a strategy that avoids the goal gains nothing by stopping time. Under a time bound, the left side is false once time is up.
+func (t *translation) failure(left, right *model.Expr, bounded bool, pos syntax.Pos) *model.Expr {
+	t.needsDivergence = true
+	not := func(e *model.Expr) *model.Expr { return model.NewExpr(model.OpNot, e.Type, pos, e) }
+	path := func(op model.Op, args ...*model.Expr) *model.Expr { return model.NewExpr(op, model.Path, pos, args...) }
+	if bounded {
+		return path(model.OpUntil, not(right), model.Conjunction(not(left), not(right)))
+	}
+	if t.delayed < 0 {
+		t.delayed = len(t.mdp.Vars)
+		t.mdp.Vars = append(t.mdp.Vars, &model.Var{Name: "(delayed)", Type: model.Bool, High: 1, Module: -1, Pos: pos})
+		t.watches = append(t.watches, model.Assign{Var: t.delayed, Value: model.NewBool(true, pos), Pos: pos})
+		t.mdp.Init = model.Conjunction(t.mdp.Init, model.NewVar(t.delayed, model.Bool, pos))
+	}
+	diverges := path(model.OpGlobally, path(model.OpFinally, model.NewVar(t.delayed, model.Bool, pos)))
+	return path(model.OpAnd, not(path(model.OpUntil, left, right)), diverges)
 }
 
 // heldInDelay adds a variable which says that the left side of an until held throughout the latest

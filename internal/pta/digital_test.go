@@ -12,14 +12,14 @@ import (
 	"github.com/refract-mc/refract/internal/model/modeltest"
 )
 
-func automaton(invariant, guard string) string {
+func oneCommand(invariant, guard string) string {
 	return fmt.Sprintf(`pta module m s : [0..2]; x : clock; y : clock;
 		invariant %s endinvariant [go] %s -> (s'=1) & (x'=0); endmodule
 		rewards true : 1; endrewards rewards x<=1 : 1; endrewards`, invariant, guard)
 }
 
 func TestTimePassesInUnitsWhileTheInvariantHolds(t *testing.T) {
-	d, err := Translate(modeltest.Model(t, automaton("x<=10*(s+1) | x>=20 & y<=40", "s=0 & x>=10")), nil)
+	d, err := Translate(modeltest.Model(t, oneCommand("x<=10*(s+1) | x>=20 & y<=40", "s=0 & x>=10")), nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, 10, d.Unit)
 	x := explore.New(d.Model, explore.Options{})
@@ -46,7 +46,7 @@ func TestOnlyClosedConstraintsOnOneClockAreAccepted(t *testing.T) {
 		"x<=y": "diagonal", "x-y<=2": "diagonal", "x+1<=2": "stand alone", "x<=1.5": "whole numbers",
 		"!(x<2)": "", "x>2 => s=0": "", "2>=x": "", "s=0 ? x=1 : y>=4/2": "",
 	} {
-		_, err := Translate(modeltest.Model(t, automaton("true", guard)), nil)
+		_, err := Translate(modeltest.Model(t, oneCommand("true", guard)), nil)
 		if want == "" {
 			assert.NoError(t, err, guard)
 		} else {
@@ -56,7 +56,7 @@ func TestOnlyClosedConstraintsOnOneClockAreAccepted(t *testing.T) {
 }
 
 func TestPropertiesThatAreRefused(t *testing.T) {
-	m := modeltest.Model(t, automaton("true", "x>=1"))
+	m := modeltest.Model(t, oneCommand("true", "x>=1"))
 	for text, want := range map[string]string{
 		"Pmax=? [ F P>0 [ F s=1 ] ]":    "nested",
 		"Pmax=? [ F x<1 ]":              "strict",
