@@ -3,6 +3,7 @@ package sparse
 import (
 	"slices"
 
+	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/pages"
 )
 
@@ -172,6 +173,48 @@ func (g *Graph) Search(to, by Bits, admit func(state, row uint32) bool) Bits {
 		}
 	}
 	return found
+}
+
+// PossiblyWithin implements graph.Incremental. A step looks only at the predecessors of the states that the last one changed.
+func (g *Graph) PossiblyWithin(aim graph.Aim, target, fixed, by Bits, steps int64) Bits {
+	set, queued := slices.Clone(target), NewBits(g.States())
+	belongs := func(s uint32) (hits bool) {
+		for r, end := g.RowsOf(s); r < end; r++ {
+			if by.Has(r) {
+				if hits = slices.ContainsFunc(g.Successors(r), set.Has); hits != (aim == graph.Min) {
+					break
+				}
+			}
+		}
+		return hits || fixed.Has(s)
+	}
+	if steps > 1 {
+		g.transpose(by)
+	}
+	var changed []uint32
+	for open := g.Universe().List(); steps > 0 && len(open) > 0; steps-- {
+		open, changed = changed[:0], slices.DeleteFunc(open, func(s uint32) bool {
+			queued.Remove(s)
+			return belongs(s) == set.Has(s)
+		})
+		for _, t := range changed {
+			if set.Has(t) {
+				set.Remove(t)
+			} else {
+				set.Add(t)
+			}
+			if steps == 1 {
+				continue
+			}
+			for _, r := range g.preds[g.predStarts[t]:g.predStarts[t+1]] {
+				if s := g.owner(r); !queued.Has(s) {
+					queued.Add(s)
+					open = append(open, s)
+				}
+			}
+		}
+	}
+	return set
 }
 
 func (g *Graph) owner(row uint32) uint32 {

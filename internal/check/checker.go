@@ -84,11 +84,11 @@ func (o *over[S, N]) warnOfDoubles(ctx context.Context, divergences []model.Dive
 	_ = x.Try(ctx, 0, func() { // what aborts this aborts the next step too
 		for _, d := range divergences {
 			states, err := x.Holds(d.Where, x.All())
-			if err == nil && x.IsEmpty(states) {
+			if err != nil || x.IsEmpty(states) { // a fault is reported where the expression is needed
 				continue
 			}
 			example := ""
-			if err == nil && d.Where.Op != model.OpConst {
+			if d.Where.Op != model.OpConst {
 				example = " in state " + o.source.Model.Format(x.First(states))
 			}
 			if !o.warned[d.Pos] {

@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 
+	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/syntax"
@@ -75,12 +76,7 @@ func (ev *evaluation[S, N]) somePath(path *model.Expr, where S) (found S, exampl
 
 // boundedStarts returns the states that have a path for a request with step bounds.
 func (ev *evaluation[S, N]) boundedStarts(r *request[S, N]) (S, error) {
-	// A path succeeds at once in fixed, and may go on from moving. Before Low, the goal has no part in that.
-	last, fixed, moving, early := r.Goal, r.Goal, r.Safe, ev.None()
-	if r.Complement {
-		last, early = ev.Diff(ev.All(), r.Goal), ev.Diff(ev.All(), r.Safe)
-		fixed, moving = ev.Diff(last, r.Safe), last
-	}
+	var last S // the states that have one if they are occupied at Low
 	if math.IsInf(r.High, 1) {
 		s, err := ev.untilSearch(ev.Space, r)
 		if err != nil {
@@ -88,7 +84,26 @@ func (ev *evaluation[S, N]) boundedStarts(r *request[S, N]) (S, error) {
 		}
 		last = s.starts()
 	} else {
-		last = space.Repeat(ev.Space, last, r.High-r.Low, func(set S) S { return ev.Or(fixed, ev.And(moving, ev.Pre(set))) })
+		// A finite path exists where some strategy gives it a chance. Lost probability is no path.
+		rest, solver := r.Request, ev.solver()
+		rest.Focus, rest.Low, rest.High, rest.Qualitative, rest.Aim = ev.All(), 0, r.High-r.Low, true, graph.Chain
+		if ev.source.Model.Kind.Nondeterministic() {
+			if rest.Aim = graph.Max; r.Complement {
+				rest.Aim = graph.Min
+			}
+		}
+		solver.Options = new(*solver.Options)
+		solver.NoProbChecks = false
+		o, err := ev.Measure(solver, &rest)
+		if err != nil {
+			return last, err
+		}
+		last = o.Unknown
+	}
+	// Before Low, the goal has no part in it.
+	early := ev.None()
+	if r.Complement {
+		early = ev.Diff(ev.All(), r.Safe)
 	}
 	return space.Repeat(ev.Space, last, r.Low, func(set S) S { return ev.Or(early, ev.And(r.Safe, ev.Pre(set))) }), nil
 }

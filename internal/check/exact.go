@@ -79,6 +79,9 @@ func (ev *evaluation[S, N]) partFor(e *model.Expr, where S) (part explicit.Part,
 		if r.Low == 0 {
 			moving = ev.Diff(moving, r.Goal)
 		}
+		if r.Kind == quantity.Until && r.Low == 0 {
+			moving = ev.And(moving, ev.Backward(r.Goal, r.Safe))
+		}
 		part.Stop = func(state model.State) bool { return !ev.Has(moving, state) }
 	}
 	if !r.Continuous && r.High < math.MaxInt32 {

@@ -33,6 +33,9 @@ func (ev *evaluation[S, N]) automaton(r *request[S, N], path *model.Expr) (n N, 
 		f.formula = negation
 		r.negate()
 	}
+	if !f.formula.CoSafe() && ev.Leaks(ev.solver()) {
+		return n, syntax.Errorf(path.Pos, "in a model that loses probability, an LTL formula or its negation must be co-safe")
+	}
 	if r.capture != nil && !f.formula.CoSafe() {
 		return n, syntax.Errorf(path.Pos, "the strategy of an LTL formula can be exported only if the formula or its negation is co-safe")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/refract-mc/refract/internal/quantity"
 	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/space"
+	"github.com/refract-mc/refract/internal/syntax"
 )
 
 // request is a query about some states of a system: the model, or its product with a memory.
@@ -29,7 +30,8 @@ func (r *request[S, N]) negate() { r.Complement, r.Aim = !r.Complement, r.Aim.Op
 func (ev *evaluation[S, N]) threshold(e *model.Expr, where S) (S, error) {
 	// Thresholds of 0 and 1 are questions about the graph.
 	relation, threshold := e.Query.Relation, exactly(e.Query.Threshold.Real, real.MaxBits)
-	if e.Op != model.OpReward && isOne(*e.Query.Threshold) {
+	// Probability that is lost counts for no long-run value, so that has no complement.
+	if isOne(*e.Query.Threshold) && (e.Op == model.OpProb || e.Op == model.OpSteady && !ev.Leaks(ev.solver())) {
 		e, relation, threshold = complement(e), relation.Mirror(), point(0)
 	}
 	switch {
@@ -87,6 +89,8 @@ func (ev *evaluation[S, N]) pose(e *model.Expr, where S, qualitative bool) (n N,
 	switch {
 	case err != nil:
 		return n, err
+	case ev.options.Fair && r.Aim != graph.Chain && ev.Leaks(ev.solver()):
+		return n, syntax.Errorf(e.Pos, "fairness has no meaning in a model that loses probability")
 	case !simple:
 		return ev.automaton(r, e.Args[0])
 	case ev.options.Fair && r.Aim != graph.Chain:

@@ -35,7 +35,7 @@ func (ev *evaluation[S, N]) underflowError(asked *space.Request[S], r *request[S
 	if asked.Unbounded() {
 		within = undecided
 	}
-	reached, perVisit := x.Forward(o.Unknown, within), ev.underflowPerVisit()
+	reached, perVisit := x.Forward(o.Unknown, within), ev.underflowPerVisit()*max(o.Lift, 1)
 	switch weights := !x.IsEmpty(x.And(reached, o.TinyWeights)); {
 	case x.IsEmpty(x.And(reached, suspects)):
 		return 0, nil

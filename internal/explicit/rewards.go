@@ -97,7 +97,7 @@ func (m *Model) earnedByMoving(s uint32, rewards Numbers) Number {
 		return rewards.At(first)
 	}
 	for row := first; row < end; row++ {
-		weight := m.sum(m.Rows[row], m.Rows[row+1])
+		weight := m.Sum(m.Rows[row], m.Rows[row+1])
 		earned, total = earned.Add(weight.Mul(rewards.At(row))), total.Add(weight)
 	}
 	if m.Kind == model.CTMC {
@@ -106,8 +106,8 @@ func (m *Model) earnedByMoving(s uint32, rewards Numbers) Number {
 	return earned.Div(total)
 }
 
-// sum adds up a range of entries.
-func (m *Model) sum(from, to uint32) (total Number) {
+// Sum adds up a range of entries.
+func (m *Model) Sum(from, to uint32) (total Number) {
 	for entry := from; entry < to; entry++ {
 		total = total.Add(m.Number(entry))
 	}

@@ -1,7 +1,6 @@
 package explicit
 
 import (
-	"fmt"
 	"math/big"
 
 	"github.com/refract-mc/refract/internal/model"
@@ -10,10 +9,10 @@ import (
 
 // WithSink returns the model with one more state, which absorbs what the probabilities of a choice, or of
 // a state of a DTMC, lack to 1 beyond a tolerance. The other states and the rows keep their numbers, and the
-// sink has no values. The model itself is returned if nothing is lacking. A sum above 1 is an error.
-func (m *Model) WithSink(tolerance float64) (*Model, error) {
+// sink has no values. The model itself is returned if nothing is lacking.
+func (m *Model) WithSink(tolerance float64) *Model {
 	if m.Kind == model.CTMC {
-		return m, nil
+		return m
 	}
 	sink := uint32(m.Len())
 	b, worst := NewBuilder(m.Len()+1, m.Exact()), 0.0
@@ -28,10 +27,8 @@ func (m *Model) WithSink(tolerance float64) (*Model, error) {
 				if !m.Kind.Nondeterministic() {
 					from, share = m.Rows[first], 1/float64(end-first)
 				}
-				total := m.sum(from, m.Rows[row+1])
+				total := m.Sum(from, m.Rows[row+1])
 				switch lack := (Number{Float: 1 - total.Float}); {
-				case lack.Float < -tolerance*share:
-					return nil, fmt.Errorf("the probabilities of state number %d sum to %.12g; above 1 they have no meaning", s, total.Float)
 				case lack.Float > tolerance*share && m.Exact():
 					b.Add(sink, Exactly(new(big.Rat).Sub(oneFraction, total.Fraction)))
 					worst = max(worst, solve.Ulp)
@@ -45,10 +42,10 @@ func (m *Model) WithSink(tolerance float64) (*Model, error) {
 		b.EndState()
 	}
 	if worst == 0 {
-		return m, nil
+		return m
 	}
 	b.EndState()
 	with := b.Model()
 	with.Kind, with.Names, with.WeightError = m.Kind, m.Names, max(m.WeightError, worst)
-	return with, nil
+	return with
 }

@@ -198,7 +198,8 @@ func (x *Of[W]) evaluate(c *command[W], s model.State) error {
 }
 
 // weigh computes and checks the weights of c. Probabilities that sum to nearly 1 are divided
-// by their sum in a DTMC, where the command may share its row with others.
+// by their sum in a DTMC, where the command may share its row with others. Under NoProbChecks so are
+// all that do not lack probability, so that a row falls short of 1 only by what its commands lack.
 func (x *Of[W]) weigh(c *command[W], s model.State) error {
 	if c.weighed && c.constant {
 		return nil
@@ -228,11 +229,15 @@ func (x *Of[W]) weigh(c *command[W], s model.State) error {
 	case x.model.Kind == model.CTMC:
 	case !proper && !x.options.NoProbChecks:
 		return x.faultAt(c.source.Pos, s, "the probabilities sum to %.12g, not 1,", c.total)
-	case proper && x.model.Kind == model.DTMC && !x.arithmetic.SumsToOne(c.outcomes, c.total, c.sumError()):
+	case (proper || c.total > 1) && x.normalises() && !x.arithmetic.SumsToOne(c.outcomes, c.total, c.sumError()):
 		x.normalise(c)
 	}
 	c.weighed = true
 	return nil
+}
+
+func (x *Of[W]) normalises() bool {
+	return x.model.Kind == model.DTMC || x.model.Kind != model.CTMC && x.options.NoProbChecks
 }
 
 // sumError bounds the relative error of the sum of a command's weights in floating point.
@@ -275,7 +280,7 @@ func (x *Of[W]) WeightError() float64 {
 	byPart := map[*part[W]]float64{}
 	for _, c := range x.commands {
 		own := c.roundings * solve.Ulp
-		if x.model.Kind == model.DTMC {
+		if x.normalises() {
 			// A sum that passes for 1 may be twice its error from it.
 			own += 2 * c.sumError()
 		}

@@ -252,6 +252,8 @@ func (x *Of[W]) prepare(e *event[W], s model.State) (entries float64, err error)
 	return entries, nil
 }
 
+const ratesOutOfRange = "the product of the rates is beyond the range of floating point"
+
 // choose adds a row for each way to choose a command from the parts of an event from index on.
 func (x *Of[W]) choose(event, index int, s model.State, key []uint64, into *Batch[W]) error {
 	parts := x.events[event].parts
@@ -278,7 +280,7 @@ func (x *Of[W]) choose(event, index int, s model.State, key []uint64, into *Batc
 	}
 	for _, p := range parts[1:] {
 		if !x.combine(into, first, p.chosen.outcomes) {
-			return x.faultAt(p.chosen.source.Pos, s, "the product of the rates is beyond the range of floating point")
+			return x.faultAt(p.chosen.source.Pos, s, ratesOutOfRange)
 		}
 	}
 	if len(into.Weights) > first {

@@ -209,7 +209,10 @@ func (w *Walker) weighEvent(e *walkerEvent) (float64, error) {
 				p.total += c.total
 			}
 		}
-		weight *= p.total
+		var ok bool
+		if weight, ok = model.MultiplyWeights(weight, p.total); !ok && w.model.Kind == model.CTMC {
+			return 0, w.faultAt(p.enabled[0].source.Pos, w.state, ratesOutOfRange)
+		}
 	}
 	return weight, nil
 }

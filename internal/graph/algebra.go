@@ -39,3 +39,8 @@ type Algebra[S, C any] interface {
 	// further choices that belong to no end component of by.
 	Cyclic(by C) C
 }
+
+// Incremental is an Algebra in which a step of PossiblyWithin can cost as little as what it changes.
+type Incremental[S, C any] interface {
+	PossiblyWithin(aim Aim, target, fixed S, by C, steps int64) S
+}

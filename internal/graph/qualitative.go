@@ -55,6 +55,9 @@ func Surely[S, C any](g Algebra[S, C], aim Aim, goal, possibly S, by C) S {
 // each step takes a choice in by, and the states in fixed count as hits at any time.
 // The search ends early once the set repeats.
 func PossiblyWithin[S, C any](g Algebra[S, C], aim Aim, target, fixed S, by C, steps int64) S {
+	if local, ok := g.(Incremental[S, C]); ok {
+		return local.PossiblyWithin(aim, target, fixed, by, steps)
+	}
 	all, owners := g.Universe(), g.Owners(by)
 	for ; steps > 0; steps-- {
 		missing := g.Staying(by, g.Diff(all, target))

@@ -59,6 +59,9 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 		if !finite(value.Float) || !value.atLeast(0) {
 			panic(syntax.Errorf(e.Pos, "%s must be finite and not negative, but is %v", what, value.Float))
 		}
+		if sign, _ := value.Real.Sign(); r.model.Kind == CTMC && given.Rewards == nil && sign > 0 && value.Float < LeastWeight {
+			panic(syntax.Errorf(e.Pos, "a time bound must be 0 or at least %v", LeastWeight))
+		}
 		b.drifts = b.drifts || t == Int && value.drifts()
 		return value.Float, value.Real
 	}
@@ -76,6 +79,8 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 		panic(syntax.Errorf(given.High.Pos, "the bound <0 is empty"))
 	case order > 0:
 		panic(syntax.Errorf(given.Low.Pos, "the bound [%v,%v] is empty", b.Low, b.High))
+	case order < 0 && b.Low == b.High && r.model.Kind == CTMC && given.Rewards == nil:
+		panic(syntax.Errorf(given.Low.Pos, "the ends of this time bound are too close for floating point"))
 	case b.OpenHigh:
 		b.High = math.Abs(above(-b.High))
 	case b.OpenLow:

@@ -163,6 +163,16 @@ func SearchSteps(whole Size, freeBytes int64, s Settings) int64 {
 	return 1 + int64(factor(s.PreBudget)*(minSearchSteps+whole.Entries/entriesPerSearchStep))
 }
 
+// SearchedEntries returns how many entries searches on arrays may read in place of some steps on diagrams.
+// That is enough for a few dozen passes over a matrix, however large it is.
+func SearchedEntries(steps int64, entries int) int64 {
+	const passes = 32
+	return entriesPerSearchStep*steps + passes*int64(entries)
+}
+
+// ProductBytes returns the size of a product whose building takes as long as searching some entries does.
+func ProductBytes(entries int64) int64 { return 2 * entries }
+
 func factor(given float64) float64 {
 	if given == 0 {
 		return 1

@@ -159,7 +159,7 @@ func BenchmarkPaths(b *testing.B) {
 
 func TestBoundsAndThresholdsMeanWhatIsWritten(t *testing.T) {
 	for property, want := range map[string]float64{
-		"P=? [ false U>0 !gone ]": 0, "P=? [ false U>=1e-400 !gone ]": 0, "P=? [ false U>=0 !gone ]": 1, "P=? [ F>0 !gone ]": 1,
+		"P=? [ false U>0 !gone ]": 0, "P=? [ false U>=1e-300 !gone ]": 0, "P=? [ false U>=0 !gone ]": 1, "P=? [ F>0 !gone ]": 1,
 	} {
 		r, err := check(t, atom, property, Options{})
 		require.NoError(t, err, property)

@@ -101,7 +101,7 @@ type Space[S, N any] interface {
 	Stats() Stats
 
 	// Try runs work, in which alone sets and functions may be used, and returns why it was aborted if it was.
-	// That is ErrBudget after some steps on diagrams, unless they are zero.
+	// That is ErrBudget after some steps on diagrams or their like, unless they are zero.
 	Try(ctx context.Context, steps int64, work func()) error
 	Close() error
 
@@ -122,6 +122,8 @@ type Space[S, N any] interface {
 	// Numbered lists all states, in an order of the space's own. Flatten and Matrix keep to it.
 	Numbered() (*explore.States, error)
 	Flatten(n N) []float64
+	// Leaks reports whether some probability is missing under Options.NoProbChecks.
+	Leaks(*Solver) bool
 	// Matrix may have one more state, which takes the probability that is missing under Options.NoProbChecks.
 	Matrix(*Solver) (*sparse.Matrix, error)
 }
@@ -160,6 +162,7 @@ type Outcome[S, N any] struct {
 	// In these states, in the focus or not, a weight or a reward may have been raised
 	// to model.LeastWeight. Accuracy takes no account of that.
 	TinyWeights, TinyRewards S
+	Lift                     float64 // the most by which the rates of a CTMC multiply such a reward in one state
 }
 
 // Product is a system whose states are those of a space with the values of some registers, which start at 0.

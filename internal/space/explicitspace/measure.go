@@ -24,6 +24,8 @@ type problem struct {
 	earnings   explicit.Numbers // by row; zero for quantity.Until
 	final      explicit.Numbers // by state, for an instantaneous reward
 	inputError float64          // relative, of these
+	lifted     []uint32         // the states of a CTMC in which a rate multiplies a suspect reward
+	lift       float64          // the greatest total of such rates
 }
 
 func (x *system) pose(r *request) (p problem, err error) {
@@ -51,25 +53,29 @@ func (x *system) pose(r *request) (p problem, err error) {
 	}
 	p.earnings, p.inputError = x.Earnings(rewards)
 	p.Earning = sparse.Positive(p.earnings.Floats)
+	if x.Model.Kind == model.CTMC && !x.Exact() && slices.ContainsFunc(rewards.Rows.Floats, suspect) {
+		for s := range uint32(x.Len()) {
+			if first, end := x.RowsOf(s); slices.ContainsFunc(rewards.Rows.Floats[first:end], suspect) {
+				p.lifted, p.lift = append(p.lifted, s), max(p.lift, x.Sum(x.Entries(s)).Float)
+			}
+		}
+	}
 	return p, nil
 }
 
 // completed returns the system in which the probability that a row lacks goes to a sink. That is x itself if none is lacking.
-func (x *system) completed(s *space.Solver) (*system, error) {
+func (x *system) completed(s *space.Solver) *system {
 	if !s.NoProbChecks {
-		return x, nil
+		return x
 	} else if x.withSink != nil {
-		return x.withSink, nil
+		return x.withSink
 	}
-	m, err := x.WithSink(s.Exploring().SumRoundOff)
-	if err != nil {
-		return nil, err
-	}
+	m := x.WithSink(s.Exploring().SumRoundOff)
 	if x.withSink = x; m != x.Model {
-		x.withSink = newSystem(m, x.context, x.valuations)
+		x.withSink = newSystem(m, x.attempt, x.valuations)
 		x.withSink.work = x.work
 	}
-	return x.withSink, nil
+	return x.withSink
 }
 
 // Measure takes it that in a sink nothing holds or is earned, and the wait for a goal's reward ends.
@@ -78,10 +84,8 @@ func (x *system) Measure(s *space.Solver, r *request) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	with, err := x.completed(s)
-	if err != nil {
-		return nil, err
-	} else if with == x {
+	with := x.completed(s)
+	if with == x {
 		return x.measure(s, r, p)
 	}
 	widen := func(set sparse.Bits) sparse.Bits {
@@ -109,6 +113,10 @@ func (x *system) measure(s *space.Solver, r *request, p problem) (*outcome, erro
 	o := &outcome{Classes: quantity.Classes[sparse.Bits]{Unknown: x.None(), One: x.None(), Infinite: x.None()}}
 	o.TinyWeights = x.tinyWeights()
 	o.TinyRewards = x.Or(suspects(p.final, x.Len()), x.graph.Owners(suspects(p.earnings, len(x.graph.Rows)-1)))
+	for _, state := range p.lifted {
+		o.TinyRewards.Add(state)
+	}
+	o.Lift = p.lift
 	switch {
 	case r.Instant && r.High == 0:
 		o.Unknown = x.And(p.Goal, r.Focus)

@@ -10,6 +10,7 @@ import (
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/ltl"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/sparse"
 )
@@ -17,11 +18,15 @@ import (
 type product = space.Product[sparse.Bits, Function]
 
 func (x *Space) with(s *space.Solver, memory explicit.Memory, from sparse.Bits) (*explicit.Product, product, error) {
-	p, err := x.With(s.Context, memory, from, s.MaxMemory)
+	bytes := s.MaxMemory
+	if left := x.attempt.left; left > 0 {
+		bytes = min(bytes, plan.ProductBytes(left))
+	}
+	p, err := x.With(s.Context, memory, from, bytes)
 	if err != nil {
 		return nil, product{}, err
 	}
-	sys := newSystem(p.Model, x.context, func() *explore.States { return p.Valuations(x.States) })
+	sys := newSystem(p.Model, x.attempt, func() *explore.States { return p.Valuations(x.States) })
 	sys.work = x.work
 	sys.rewards = func(structure *model.Rewards) (explicit.Rewards, error) {
 		rewards, err := x.Rewards(structure)

@@ -1,7 +1,6 @@
 package explicitspace
 
 import (
-	"context"
 	"math/big"
 	"slices"
 
@@ -21,20 +20,12 @@ func (x *system) Diff(a, b sparse.Bits) sparse.Bits { return x.graph.Diff(a, b) 
 func (x *system) IsEmpty(a sparse.Bits) bool        { return x.graph.IsEmpty(a) }
 func (*system) Equal(a, b sparse.Bits) bool         { return slices.Equal(a, b) }
 func (*system) Count(a sparse.Bits) *big.Int        { return big.NewInt(int64(a.Count())) }
-func (x *system) Scope() space.Scope[sparse.Bits]   { return scope{x.context} }
+func (x *system) Scope() space.Scope[sparse.Bits]   { return scope{x.attempt} }
 
 // scope owns nothing, but a loop that prunes it is a place to notice a cancellation.
-type scope struct{ context *context.Context }
+type scope struct{ *attempt }
 
-// abort unwinds to Try.
-type abort struct{ cause error }
-
-func (s scope) Prune(...sparse.Bits) {
-	if cause := context.Cause(*s.context); cause != nil {
-		panic(abort{cause})
-	}
-}
-
+func (s scope) Prune(...sparse.Bits)           { s.spend(0) }
 func (scope) Keep(set sparse.Bits) sparse.Bits { return set }
 func (scope) Close()                           {}
 
@@ -88,9 +79,13 @@ func (x *system) Post(a sparse.Bits) sparse.Bits {
 	return post
 }
 
-func (x *system) Forward(from, within sparse.Bits) sparse.Bits { return x.graph.Forward(from, within) }
+func (x *system) Forward(from, within sparse.Bits) sparse.Bits {
+	x.attempt.spend(len(x.Cols))
+	return x.graph.Forward(from, within)
+}
 
 func (x *system) Backward(to, within sparse.Bits) sparse.Bits {
+	x.attempt.spend(len(x.Cols))
 	return x.graph.Backward(to, x.graph.Choices(within))
 }
 
@@ -116,6 +111,7 @@ func (x *system) Action(from sparse.Bits, to model.State) string {
 
 // Path ends in the first of the nearest states.
 func (x *system) Path(from, to, within sparse.Bits) []explore.Arrival {
+	x.attempt.spend(len(x.Cols))
 	reached, ends := x.graph.Layers(from, within, x.all, to)
 	layer := func(depth int) []uint32 { return slices.Clone(reached[ends[depth]:ends[depth+1]]) }
 	depth := len(ends) - 2

@@ -23,8 +23,8 @@ type system struct {
 	*explicit.Model
 	graph   *sparse.Engine
 	all     sparse.Bits
-	context *context.Context // of the current Try
-	work    int64            // that exact arithmetic may take for a query; unlimited if zero
+	attempt *attempt
+	work    int64 // that exact arithmetic may take for a query; unlimited if zero
 
 	valuations  func() *explore.States
 	indexed     func() *explore.States // the same, ready for looking states up
@@ -33,8 +33,8 @@ type system struct {
 	withSink    *system // see completed; nil until needed
 }
 
-func newSystem(m *explicit.Model, ctx *context.Context, valuations func() *explore.States) *system {
-	x := &system{Model: m, graph: sparse.New(m.ForSolving(), m.Kind == model.CTMC), all: sparse.FullBits(m.Len()), context: ctx}
+func newSystem(m *explicit.Model, a *attempt, valuations func() *explore.States) *system {
+	x := &system{Model: m, graph: sparse.New(m.ForSolving(), m.Kind == model.CTMC), all: sparse.FullBits(m.Len()), attempt: a}
 	x.valuations, x.tinyWeights = sync.OnceValue(valuations), sync.OnceValue(x.findTinyWeights)
 	x.indexed = sync.OnceValue(func() *explore.States {
 		x.valuations().Index()
@@ -58,7 +58,7 @@ type Space struct {
 var _ space.Space[sparse.Bits, Function] = (*Space)(nil)
 
 func newSpace(source *Source, m *explicit.Model, imported *explicit.Import) *Space {
-	x := &Space{system: newSystem(m, new(context.Background()), func() *explore.States { return m.States }), source: source, imported: imported}
+	x := &Space{system: newSystem(m, &attempt{ctx: context.Background()}, func() *explore.States { return m.States }), source: source, imported: imported}
 	x.rewards = x.Rewards
 	x.stats = sync.OnceValue(func() space.Stats {
 		count := func(n int) *big.Int { return big.NewInt(int64(n)) }
@@ -76,26 +76,6 @@ func (x *Space) Stats() space.Stats { return x.stats() }
 
 // Close implements space.Space.
 func (*Space) Close() error { return nil }
-
-// Try implements space.Space.
-func (x *Space) Try(ctx context.Context, _ int64, work func()) (err error) {
-	outer := *x.context
-	defer func() {
-		*x.context = outer
-		switch r := recover().(type) {
-		case nil:
-		case abort:
-			err = r.cause
-		default:
-			panic(r)
-		}
-	}()
-	if *x.context = ctx; ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	work()
-	return nil
-}
 
 // explain adds a path to the error of a state.
 func (x *Space) explain(err error) error {
@@ -119,7 +99,7 @@ func (x *Space) Holds(e *model.Expr, where sparse.Bits) (sparse.Bits, error) {
 		}
 		return set, nil
 	}
-	return set, x.explain(x.Visit(*x.context, where, func() explicit.Visitor {
+	return set, x.explain(x.Visit(x.attempt.ctx, where, func() explicit.Visitor {
 		holds := x.explorer().Evaluator(e)
 		return func(s uint32, state model.State) error {
 			truth, err := holds(state)
@@ -167,7 +147,7 @@ func (x *Space) Rewards(structure *model.Rewards) (explicit.Rewards, error) {
 		return x.imported.Rewards[i], nil
 	}
 	if structure != x.structure {
-		rewards, err := x.Evaluate(*x.context, x.source.Model, structure, x.Exact())
+		rewards, err := x.Evaluate(x.attempt.ctx, x.source.Model, structure, x.Exact())
 		if err != nil {
 			return rewards, x.explain(err)
 		}
@@ -188,13 +168,12 @@ func (x *Space) Flatten(n Function) []float64 {
 	return values
 }
 
+// Leaks implements space.Space.
+func (x *Space) Leaks(s *space.Solver) bool { return x.completed(s) != x.system }
+
 // Matrix implements space.Space.
 func (x *Space) Matrix(s *space.Solver) (*sparse.Matrix, error) {
-	complete, err := x.completed(s)
-	if err != nil {
-		return nil, err
-	}
-	return complete.graph.Matrix, nil
+	return x.completed(s).graph.Matrix, nil
 }
 
 func (x *system) Accepting(_ *space.Solver, a space.Acceptance, marks []sparse.Bits) (sparse.Bits, error) {

@@ -16,7 +16,7 @@ func Strategy(s *space.Solver, sys space.System[sparse.Bits, Function], r *reque
 	if !isProduct {
 		x = sys.(*Space).system
 	}
-	if with, err := x.completed(s); err != nil || with != x {
+	if x.completed(s) != x {
 		return nil, nil, errors.New("a strategy cannot be exported where probabilities do not sum to 1")
 	}
 	p, err := x.pose(r)

@@ -1,6 +1,8 @@
 package symbolicspace
 
 import (
+	"slices"
+
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
@@ -23,7 +25,7 @@ func (x *system) Measure(s *space.Solver, r *space.Request[dd.DD]) (*outcome, er
 	}
 	none := x.None()
 	o := &outcome{Classes: quantity.Classes[dd.DD]{Unknown: none, One: none, Infinite: none}, Values: none}
-	o.TinyWeights, o.TinyRewards = x.Underflowing(), t.tinyRewards()
+	o.TinyWeights, o.TinyRewards, o.Lift = x.Underflowing(), t.tinyRewards(), t.lift
 	switch {
 	case r.Instant && r.High == 0:
 		o.Unknown, o.Values, o.Accuracy.Rel = t.Goal.And(r.Focus), t.final.Times(r.Focus), t.inputError
@@ -48,7 +50,7 @@ func (x *system) Measure(s *space.Solver, r *space.Request[dd.DD]) (*outcome, er
 	}
 	solved, err := space.Execute(s, t)
 	if solved != nil {
-		solved.TinyWeights, solved.TinyRewards = o.TinyWeights, o.TinyRewards
+		solved.TinyWeights, solved.TinyRewards, solved.Lift = o.TinyWeights, o.TinyRewards, o.Lift
 		if solved.Accuracy = space.WithInputError(solved.Accuracy, t.inputError); t.classes != nil {
 			solved.Classes = o.Classes
 		}
@@ -74,6 +76,7 @@ func (t *task) earn(r *space.Request[dd.DD], algebra *mtbdd.Algebra) (err error)
 		return nil
 	}
 	if t.moveRewards != nil && t.Aim == graph.Chain {
+		t.findLifted()
 		t.earned, t.moveRewards = t.earned.Plus(t.earnedByMoving(t.moveRewards)), nil
 		// A sum over a diagram has its depth.
 		t.inputError += solve.Rounding(2*t.Bits+len(t.Moves), t.WeightError)
@@ -102,13 +105,33 @@ func (x *system) earnedByMoving(moveRewards []dd.DD) dd.DD {
 	return earned.Max(x.Constant(model.LeastWeight, earning))
 }
 
-// tinyRewards returns the states in which an amount is suspect.
+// suspects returns the states in which an amount is suspect.
+func (x *system) suspects(amounts dd.DD) dd.DD {
+	if amounts.IsNil() || amounts.IsZero() || x.Values(amounts)[0] >= model.SuspectWeight {
+		return x.None()
+	}
+	return amounts.Below(model.SuspectWeight).And(amounts.NonZero())
+}
+
+// findLifted notes where the rates of a CTMC multiply a suspect reward, and by how much.
+func (t *task) findLifted() {
+	t.lifted = t.None()
+	for i, move := range t.Moves {
+		if states := t.suspects(t.moveRewards[i]); t.Model.Kind == model.CTMC && !states.IsZero() {
+			rates := t.Values(t.Manager.One().Multiply(move.Weights, move.Relation.Writes).Times(states))
+			t.lifted, t.lift = t.lifted.Or(states), t.lift+slices.Max(append(rates, 0))
+		}
+	}
+}
+
+// tinyRewards returns the states in which an amount that the task has is suspect, or comes from one.
 func (t *task) tinyRewards() dd.DD {
 	states := t.None()
+	if !t.lifted.IsNil() {
+		states = t.lifted
+	}
 	for _, amounts := range append([]dd.DD{t.earned, t.final}, t.moveRewards...) {
-		if !amounts.IsNil() && !amounts.IsZero() && t.Values(amounts)[0] < model.SuspectWeight {
-			states = states.Or(amounts.Below(model.SuspectWeight).And(amounts.NonZero()))
-		}
+		states = states.Or(t.suspects(amounts))
 	}
 	return states
 }

@@ -39,6 +39,9 @@ func New(sys *symbolic.System) *Space {
 // Stats implements space.Space.
 func (x *Space) Stats() space.Stats { return x.stats }
 
+// Leaks implements space.Space. A model that does is listed.
+func (*Space) Leaks(*space.Solver) bool { return false }
+
 // Try implements space.Space.
 func (x *Space) Try(ctx context.Context, steps int64, work func()) error {
 	return x.try(ctx, steps, func() {

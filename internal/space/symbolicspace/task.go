@@ -28,6 +28,8 @@ type task struct {
 	moveRewards []dd.DD // nil unless an MDP has transition rewards
 	final       dd.DD   // see quantity.Inputs; may be nil
 	inputError  float64 // relative, of these
+	lifted      dd.DD   // nil, or the states of a CTMC in which a rate multiplies a suspect reward
+	lift        float64 // the greatest total of such rates
 
 	classes  *quantity.Classes[dd.DD] // nil if the engine has to find them
 	active   dd.DD                    // the states whose transitions are needed
