@@ -132,7 +132,7 @@ func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error
 			for _, clock := range clocks {
 				weights = max(weights, clock.Rounding(k, f.job.TimeError))
 			}
-			return solve.Accuracy{Rel: rounding + weights, Abs: longest.Underflow(top)}.Then(solve.Accuracy{Rel: worst, Abs: worst * solve.Tiny}), nil
+			return solve.Accuracy{Rel: rounding + weights, Abs: longest.Underflow(top, 4*k*float64(len(f.Cols)+len(f.mass)))}.Then(solve.Accuracy{Rel: worst, Abs: worst * solve.Tiny}), nil
 		}
 	}
 	return solve.Unproved, nil

@@ -125,7 +125,8 @@ func (c Clock) timing(steps, timeError float64) float64 {
 	return c.steps.stretching(steps, timeError+ValueError+Ulp+quantum/c.time)
 }
 
-// Underflow bounds the absolute error of a weighted sum of iterates whose entries are at most greatest.
-func (c Clock) Underflow(greatest float64) float64 {
-	return Tiny * max(1, greatest) * max(1, c.Total())
+// Underflow bounds the absolute error of a weighted sum of iterates whose entries are at most greatest,
+// and each of which has taken at most so many operations. Any of them may have underflowed, and so may the weights.
+func (c Clock) Underflow(greatest, operations float64) float64 {
+	return max(Tiny, (operations+4)*quantum*max(1, greatest)) * max(1, c.Total())
 }

@@ -44,7 +44,7 @@ func TestClockHoldsItsRounding(t *testing.T) {
 				weights, rests := trueWeights(c.rate, time, cumulative, int(clock.Steps())+200)
 				for k := 0.0; k <= clock.Steps()+1; k += 1 + float64(int(clock.Steps())/1000) {
 					weight, rest := clock.Weights(k)
-					accuracy := Accuracy{Rel: clock.Rounding(k, c.timeError), Abs: clock.Underflow(1)}
+					accuracy := Accuracy{Rel: clock.Rounding(k, c.timeError), Abs: clock.Underflow(1, 0)}
 					requireWithin(t, weights[int(k)], weight, accuracy, c, cumulative, k)
 					requireWithin(t, rests[int(k)], rest, accuracy, c, cumulative, k)
 				}

@@ -73,7 +73,7 @@ func Square(run *Run, chain Dense, rounding float64, rewards, x []float64, rate,
 	n := len(chain)
 	steps := time
 	accuracy := Accuracy{Rel: drift(rounding, steps)}
-	greatest := new(Arrays).Max(math.Max, x, rewards)
+	greatest, earning := new(Arrays).Max(math.Max, x, rewards), slices.Max(rewards) > 0
 	if rate > 0 {
 		_, doublings := math.Frexp(rate * time)
 		steps = math.Ldexp(1, max(doublings, 0))
@@ -81,11 +81,11 @@ func Square(run *Run, chain Dense, rounding float64, rewards, x []float64, rate,
 		chain, rewards, err = chain.exponential(rewards, rate, time/steps)
 		accuracy.Rel = drift(rounding, 2*steps+1000) + drift(err, steps) + NewClock(rate, time, false).timing(math.Inf(1), timeError)
 	}
-	if slices.Max(rewards) > 0 {
-		greatest = max(1, greatest) * max(1, time)
+	// Each of a row's products may underflow, in each term of the exponential and in each power.
+	accuracy.Abs = max(Tiny, (steps+200)*float64(8*n*n)*quantum*max(1, greatest))
+	if earning {
+		accuracy.Abs *= max(1, time)
 	}
-	// Each of a row's products may underflow, in each power of the matrix.
-	accuracy.Abs = max(Tiny, steps*float64(4*n*n)*quantum) * max(1, greatest)
 
 	for each := float64(2*n+8) * Ulp; steps > 0; {
 		if err := run.interrupted(); err != nil {

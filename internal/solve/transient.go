@@ -147,7 +147,7 @@ func (t *transient[S, V]) continuous() (Accuracy, error) {
 		weights = max(weights, clock.Rounding(t.steps, job.TimeError))
 	}
 	drift.Abs *= longest.Total()
-	iterates := Accuracy{Rel: rounding + 2*t.steps*Ulp, Abs: longest.Underflow(greatest)}.Then(drift)
+	iterates := Accuracy{Rel: rounding + 2*t.steps*Ulp, Abs: longest.Underflow(greatest, t.steps*s.Rounding()/Ulp)}.Then(drift)
 	return iterates.Then(Accuracy{Rel: weights}).Then(floored(cut)), nil
 }
 

@@ -187,8 +187,8 @@ func TestSeriesHoldsItsAccuracyAtEachTime(t *testing.T) {
 
 func TestTransientEndsNearItsLimit(t *testing.T) {
 	for _, continuous := range []bool{false, true} {
-		e := evolution{weights: [][]float64{{5, 1, 3}, {0, 1, 0}, {0, 0, 1}}, x: []float64{0, 1, 0}, continuous: continuous, time: 1e15}
-		// The limit is as wrong as it says.
+		e := evolution{weights: [][]float64{{10, 1, 3}, {0, 1, 0}, {0, 0, 1}}, x: []float64{0, 1, 0}, continuous: continuous, time: 1e15}
+		// The limit is as wrong as it says, and lies where the steps are when they first look at it.
 		limit := func() ([]float64, Accuracy, error) {
 			return []float64{0.25 * (1 - 1e-7), 1, 0}, Accuracy{Rel: 1.001e-7}, nil
 		}
@@ -204,6 +204,14 @@ func TestTransientGivesUpWhereRoundingAddsUp(t *testing.T) {
 	_, accuracy, err := evolution{weights: flipping, x: []float64{1, 0}, time: 1e12}.transient(newRun(1e-11), 1, denseJob{})
 	require.ErrorIs(t, err, ErrStalled)
 	require.Equal(t, Unproved, accuracy)
+}
+
+func TestATinyResultOfLargeRewardsHasATinyBound(t *testing.T) {
+	e := evolution{weights: line(4, 1e-150, 0), rewards: []float64{0, 0, 0, 1e9}, continuous: true, time: 20}
+	x, accuracy, err := e.transient(newRun(1e-6), 0, denseJob{})
+	require.NoError(t, err)
+	requireWithin(t, e.truth(e.time, 0)[0], x[0], accuracy)
+	require.Less(t, accuracy.Abs, 1e-305)
 }
 
 func TestTransientReportsOverflow(t *testing.T) {
@@ -233,5 +241,22 @@ func TestSquareHoldsItsAccuracy(t *testing.T) {
 				requireWithin(t, truth, x[s], accuracy, e.name, s)
 			}
 		}
+	}
+}
+
+// The end of a line takes 12 steps, each of which has been made likelier.
+func TestSquareCountsTheErrorOfItsEntries(t *testing.T) {
+	const rounding = 1e-10
+	for _, continuous := range []bool{false, true} {
+		e := evolution{weights: line(13, 1e-7, 1), x: last(13), continuous: continuous, time: 1e5}
+		chain, rate := e.probabilities(2)
+		for s := range 12 {
+			more := chain[s][s+1] * 0.9 * rounding
+			chain[s][s], chain[s][s+1] = chain[s][s]-more, chain[s][s+1]+more
+		}
+		rewards, x := e.filled()
+		x, accuracy, err := Square(newRun(1e-6), chain, rounding, rewards, x, rate, e.time, 0)
+		require.NoError(t, err)
+		requireWithin(t, e.truth(e.time, 0)[0], x[0], accuracy)
 	}
 }
