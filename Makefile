@@ -1,13 +1,17 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build test lint clean
+.PHONY: build test race lint clean
 
 build:
 	$(GO) build -o bin/refract ./cmd/refract
 
 test:
 	$(GO) test ./...
+
+# The packages that start goroutines of their own. Only the detector needs a C compiler.
+race:
+	CGO_ENABLED=1 $(GO) test -race . ./sparse ./hybrid $(addprefix ./internal/,kernel explore build check lump offset symbolic format run experiment)
 
 lint:
 	$(GO) vet ./...

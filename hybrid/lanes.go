@@ -6,22 +6,18 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/symbolic"
 	"github.com/refract-mc/refract/mtbdd"
 )
 
 // Diagonals are long if the variables that vary fastest have many values. The order that suits the
 // diagrams may end with flags instead, so a long evolution tries one that ends with the counters.
-const (
-	counterValues = 8
-	// A trial costs about as much as a hundred steps, and a few milliseconds.
-	trialSteps = 1000
-	trialWork  = 1e8 // steps times states
-)
+const counterValues = 8
 
 // withLongDiagonals returns a machine for c's system whose steps are quicker, or else c.
 func withLongDiagonals(ctx context.Context, c *machine) mtbdd.Machine[[]float64] {
-	if steps := c.Time * cmp.Or(c.rate, 1); steps < trialSteps || steps*float64(c.n) < trialWork {
+	if steps := c.Time * cmp.Or(c.rate, 1); steps < plan.RenumberingSteps || steps*float64(c.n) < plan.RenumberingWork {
 		return c
 	}
 	m := c.Source.Manager

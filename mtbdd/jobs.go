@@ -7,6 +7,7 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/symbolic"
 )
@@ -179,9 +180,6 @@ func (s solver[W]) average(run *solve.Run, job solve.Averages[Choices, *Vector],
 	return accuracy, err
 }
 
-// manySteps is where a small chain is left to an engine that can square its matrix, if one can take over.
-const manySteps = 1e5
-
 // Evolve implements solve.Engine.
 func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (solve.Accuracy, error) {
 	g := s.g
@@ -231,7 +229,7 @@ func (s solver[W]) Evolve(run *solve.Run, job solve.Evolution[dd.DD, *Vector]) (
 	}
 	stepper := machine.Stepper(perStep)
 	steps := job.Time * cmp.Or(stepper.Rate(), 1)
-	if run.Patience > 0 && g.chain && steps > manySteps {
+	if run.Patience > 0 && g.chain && steps > plan.ManySteps {
 		if states, _ := g.sys.Count(choices.states).Float64(); solve.Squarable(states, steps) {
 			return solve.Unproved, solve.ErrStalled
 		}

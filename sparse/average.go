@@ -46,7 +46,7 @@ func (e *Engine) Average(run *solve.Run, job solve.Averages[Bits, []float64]) (s
 func (e *Engine) loopGain(job solve.Averages[Bits, []float64], state uint32) (best float64) {
 	found := false
 	for r, end := e.RowsOf(state); r < end; r++ {
-		if job.Inner.Has(r) && (!found || better(job.Aim, job.Rewards[r], best)) {
+		if job.Inner.Has(r) && (!found || job.Aim.Better(job.Rewards[r], best)) {
 			best, found = job.Rewards[r], true
 		}
 	}
@@ -67,7 +67,7 @@ func (s *system) gain(run *solve.Run) (gain float64, accuracy solve.Accuracy, er
 	eliminated, err := s.race(run, direct, false, func() (err error) {
 		gain, accuracy, err = solve.Gain(run, s, bias, s.rhs, s.times)
 		if errors.Is(err, solve.ErrStalled) && !direct.thin(run.Context) {
-			if ratio, proved, err := s.gainByHomes(run); !errors.Is(err, solve.ErrStalled) {
+			if ratio, proved, err := s.gainByRegeneration(run); !errors.Is(err, solve.ErrStalled) {
 				gain, accuracy = ratio, proved
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -19,7 +20,7 @@ var errTooDense = errors.New("the elimination exceeds its budget")
 // takes turns with policy iteration, which eliminates states and so does not mind stiffness.
 func (s *system) bestGain(run *solve.Run, bias []float64) (gain float64, accuracy solve.Accuracy, err error) {
 	p := gainPolicies{system: s, run: run}
-	for run.Patience = shortPatience; run.Patience <= lastPatience; run.Patience *= 4 {
+	for run.Patience = plan.ShortPatience; run.Patience <= plan.LastPatience; run.Patience *= 4 {
 		if gain, accuracy, err = solve.Gain(run, s, bias, s.rhs, s.times); !errors.Is(err, solve.ErrStalled) {
 			break
 		}
@@ -40,8 +41,8 @@ type gainPolicies struct {
 	run    *solve.Run
 	budget int64 // for the first elimination
 
-	home      uint32    // a frequent state under the last policy, so that the bias keeps its digits
-	untilHome []float64 // the expected time from each state
+	point      uint32    // a frequent state under the last policy, so that the bias keeps its digits
+	untilPoint []float64 // the expected time from each state
 }
 
 // prove starts from the policy that a rough bias suggests.
@@ -118,26 +119,8 @@ func (p *gainPolicies) switchRows(h, rewards []float64, margin func(state uint32
 // unify leaves the policy one recurrent class, and returns a state of it.
 // It prefers a class in which a choice has changed, since that has a better gain.
 func (p *gainPolicies) unify(changed Bits) (recurrent uint32) {
-	g, chosen := p.policy.graph, NewBits(len(p.scales))
-	for _, r := range p.policy.rows {
-		chosen.Add(r)
-	}
-	components := g.Components(chosen)
-	labels, found := components.Labels(p.States()), false
-	for members := range components.All() {
-		open := slices.ContainsFunc(members, func(s uint32) bool {
-			return slices.ContainsFunc(g.Successors(p.policy.rows[s]), func(t uint32) bool { return labels[t] != labels[s] })
-		})
-		if !open && (!found || slices.ContainsFunc(members, changed.Has)) {
-			recurrent, found = members[0], true
-		}
-	}
-	target := NewBits(p.States())
-	target.Add(recurrent)
-	g.Search(g.Backward(target, chosen), FullBits(len(p.scales)), func(state, row uint32) bool {
-		p.policy.rows[state] = row
-		return true
-	})
+	recurrent, _ = p.policy.graph.Recurrent(p.policy.rows, changed)
+	p.policy.graph.LeadTo(p.policy.rows, recurrent)
 	return recurrent
 }
 
@@ -153,33 +136,33 @@ func (p *gainPolicies) evaluateGain(h, rewards []float64, recurrent uint32) (flo
 				return 0, err
 			}
 		}
-		rest = h[p.home] / p.untilHome[p.home]
+		rest = h[p.point] / p.untilPoint[p.point]
 		gain += rest
 	}
 	for state := range h {
-		h[state] -= rest * p.untilHome[state]
+		h[state] -= rest * p.untilPoint[state]
 	}
-	h[p.home] = 0
+	h[p.point] = 0
 	return gain, context.Cause(p.run.Context)
 }
 
-// eliminate picks a home, and sets h to the reward until then.
+// eliminate picks a regeneration point, and sets h to the reward until then.
 func (p *gainPolicies) eliminate(h, rewards []float64, recurrent uint32) error {
 	chain := p.freeze(rewards)
 	defer p.Free(chain.scales, chain.exits, chain.rhs)
 	w := chain.newWalker()
 	path, _ := w.walk(nil, recurrent, NewBits(p.States()))
-	p.home = w.mostVisited(path)
-	cycle, _ := chain.stoppingAt([]uint32{p.home})
+	p.point = w.mostVisited(path)
+	cycle, _ := chain.stoppingAt([]uint32{p.point})
 	cycle.times = slices.Repeat([]float64{1}, len(h))
 
 	direct := p.policy.eliminator(cycle)
 	if !direct.reduce(p.run.Context, p.budget) {
 		return cmp.Or(context.Cause(p.run.Context), errTooDense)
 	}
-	p.budget, p.untilHome = math.MaxInt64, make([]float64, len(h))
+	p.budget, p.untilPoint = math.MaxInt64, make([]float64, len(h))
 	direct.values(h)
 	p.policy.complete(direct, p.policy.rows)
-	direct.durations(p.untilHome)
+	direct.durations(p.untilPoint)
 	return nil
 }

@@ -1,6 +1,9 @@
 package sparse
 
-import "github.com/refract-mc/refract/internal/solve"
+import (
+	"github.com/refract-mc/refract/internal/plan"
+	"github.com/refract-mc/refract/internal/solve"
+)
 
 // Bias returns a value for each state of the end components of an MDP. A choice that is best for its
 // reward plus the expected value after it attains its component's long-run reward, within run.Epsilon.
@@ -14,7 +17,7 @@ func (e *Engine) Bias(run *solve.Run, job solve.Averages[Bits, []float64]) ([]fl
 		}
 		sys, sub := b.build(members, true), run.Within(run.Epsilon)
 		h := sys.newVector()
-		sub.Patience = lastPatience
+		sub.Patience = plan.LastPatience
 		if _, _, err := solve.Gain(sub, sys, h, sys.rhs, sys.times); err != nil {
 			return nil, err
 		}

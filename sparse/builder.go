@@ -8,6 +8,7 @@ import (
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -93,7 +94,7 @@ func (a intake) or(b intake) intake {
 // build returns the system of a component. If searched, members are in the order of Components.
 func (b *builder) build(members []uint32, searched bool) *system {
 	var relays []relay
-	if !b.timed && len(members) > smallSystem {
+	if !b.timed && len(members) > plan.SmallSystem {
 		members, relays = b.bypass(members)
 	}
 	b.arrange(members, relays, searched)

@@ -52,51 +52,48 @@ func (e *Engine) NewDistribution(initial []float64) *Distribution {
 // Advance lets some time, or a whole number of steps, pass. It returns the probabilities, which are
 // valid until the next call, and their relative error beside Negligible. That grows by at most run.Epsilon.
 func (d *Distribution) Advance(run *solve.Run, time float64) (x []float64, relative float64, err error) {
-	clock := solve.NewClock(d.rate, time, false)
-	last, sum := time, []float64(nil)
-	if d.rate > 0 {
-		last, sum = clock.Steps(), make([]float64, len(d.x))
+	a, own := &advance{Distribution: d, run: run, nextCheck: 64}, solve.Accuracy{}
+	if d.rate == 0 {
+		own, err = a.discrete(time)
+	} else if time > 0 {
+		a.sum = make([]float64, len(d.x))
+		own, err = solve.Uniformisation{Rate: d.rate, Times: []float64{time}, Greatest: 1}.Sum(a)
+		d.x = a.sum
 	}
-	var steps, cut float64
-	for nextCheck := 64.0; time > 0; steps++ {
-		settled := false
-		if steps == nextCheck {
-			nextCheck += math.Floor(max(32, steps/8))
-			cut, settled = d.settled(run, steps, last-steps)
-		}
-		if d.rate == 0 && (settled || steps == last) {
-			break
-		} else if d.rate > 0 {
-			weight, rest := clock.Weights(steps)
-			if settled {
-				weight, rest = weight+rest, 0
-			}
-			if weight > 0 {
-				kernel.For(len(sum), kernel.Grain, func(lo, hi int) { kernel.Axpy(sum[lo:hi], weight, d.x[lo:hi]) })
-			}
-			if missing, done := d.truncated(rest, sum, run.Epsilon/4, steps); done {
-				d.x, cut = sum, cut+missing+clock.Rounding(steps, 0)
-				break
-			}
-		}
-		if err := d.step(run, steps, max(clock.Mean(), time)); err != nil {
-			return nil, 0, err
-		}
-	}
-	rounding := steps * d.noise
-	if d.rate > 0 {
-		// The probability of staying is a difference; see solve.Transient.
-		rounding = min(rounding/(solve.RateMargin-1), rounding+max(steps, clock.Mean())*d.noise) + 2*steps*solve.Ulp
-	}
-	own := solve.Accuracy{Rel: math.Expm1(rounding)}.Then(solve.Accuracy{Rel: cut})
-	if !(own.Rel <= run.Epsilon) {
+	if err != nil {
+		return nil, 0, err
+	} else if !(own.Rel <= run.Epsilon) {
 		return nil, 0, solve.ErrStalled
 	}
 	d.relative = solve.Accuracy{Rel: d.relative}.Then(own).Rel
 	return d.x, d.relative, nil
 }
 
-func (d *Distribution) step(run *solve.Run, steps, total float64) error {
+// advance is one call of Advance, as solve.Iterates.
+type advance struct {
+	*Distribution
+	run       *solve.Run
+	sum       []float64
+	nextCheck float64
+}
+
+func (a *advance) discrete(time float64) (drift solve.Accuracy, err error) {
+	steps := 0.0
+	for ; steps < time; steps++ {
+		var settled bool
+		if drift, settled = a.Settled(steps, time-steps); settled {
+			break
+		} else if err := a.Step(steps, time); err != nil {
+			return solve.Unproved, err
+		}
+	}
+	return solve.Accuracy{Rel: math.Expm1(steps * a.noise)}.Then(drift), nil
+}
+
+func (a *advance) Rounding() float64 { return a.noise }
+
+func (a *advance) Step(steps, total float64) error {
+	d, run := a.Distribution, a.run
 	d.x, d.previous = d.previous, d.x
 	source := d.previous
 	if d.rate == 0 {
@@ -124,9 +121,12 @@ func (d *Distribution) step(run *solve.Run, steps, total float64) error {
 	return context.Cause(run.Context)
 }
 
-// truncated reports whether the iterates that remain, whose weight is rest, can be left out of sum,
-// and the relative error of that. An entry stays zero if no step has yet made it positive and the last made no new one so.
-func (d *Distribution) truncated(rest float64, sum []float64, budget, steps float64) (missing float64, done bool) {
+// Add knows that an entry stays zero if no step has yet made it positive and the last made no new one so.
+func (a *advance) Add(_ int, steps, weight, rest float64) (missing float64, complete bool) {
+	d, sum, budget := a.Distribution, a.sum, a.run.Epsilon/4
+	if weight > 0 {
+		kernel.For(len(sum), kernel.Grain, func(lo, hi int) { kernel.Axpy(sum[lo:hi], weight, d.x[lo:hi]) })
+	}
 	if rest <= vanishing {
 		return 0, true
 	} else if rest > budget || steps == 0 || int(steps)%4 != 0 {
@@ -142,12 +142,16 @@ func (d *Distribution) truncated(rest float64, sum []float64, budget, steps floa
 	return missing, true
 }
 
-// settled reports whether x can stand for all the iterates that remain, and the relative error of that.
-// A step is linear and monotone, so it never widens the greatest relative distance between two vectors.
-func (d *Distribution) settled(run *solve.Run, steps, remaining float64) (drift float64, settled bool) {
+// Settled looks only now and then. A step is linear and monotone, so it never widens the greatest relative distance between two vectors.
+func (a *advance) Settled(steps, remaining float64) (solve.Accuracy, bool) {
+	if steps < a.nextCheck {
+		return solve.Accuracy{}, false
+	}
+	a.nextCheck += max(32, steps/8)
+	d, run := a.Distribution, a.run
 	budget, change := run.Epsilon/2, distance(d.x, d.previous, 0)
-	if drift = math.Expm1(remaining * (change + d.noise/(solve.RateMargin-1))); drift <= budget {
-		return drift, true
+	if drift := math.Expm1(remaining * (change + d.noise/(solve.RateMargin-1))); drift <= budget {
+		return solve.Accuracy{Rel: drift}, true
 	}
 	if d.limit == nil && change < budget && remaining > 8*steps {
 		var err error
@@ -157,11 +161,11 @@ func (d *Distribution) settled(run *solve.Run, steps, remaining float64) (drift 
 	}
 	if len(d.limit) > 0 {
 		// Both x and each later iterate lie that near to the limit.
-		if drift = math.Expm1(2 * (distance(d.x, d.limit, 1e8*vanishing) + d.limitError)); drift <= budget {
-			return drift, true
+		if drift := math.Expm1(2 * (distance(d.x, d.limit, 1e8*vanishing) + d.limitError)); drift <= budget {
+			return solve.Accuracy{Rel: drift}, true
 		}
 	}
-	return 0, false
+	return solve.Accuracy{}, false
 }
 
 // distance returns the greatest relative difference between the entries of two vectors,

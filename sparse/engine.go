@@ -1,5 +1,8 @@
-// Package sparse is the engine that keeps a model as a compact matrix,
-// and vectors in arrays.
+// Package sparse is the engine that keeps a model as a compact matrix, and vectors in arrays.
+//
+// To use it alone, fill a [Matrix], pass that to [NewModel], and call the methods of [Model]. Each value
+// comes with a proof of its accuracy. Sets of states are [Bits]. The other types are the parts that the
+// model checker drives, and may change.
 //
 // With every transition at hand, it can use the shape of the graph. Equations are split
 // into strongly connected components and solved in reverse topological order, so an acyclic
@@ -8,7 +11,6 @@
 package sparse
 
 import (
-	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/pages"
 	"github.com/refract-mc/refract/internal/solve"
 )
@@ -49,12 +51,4 @@ func (e *Engine) duration(total float64) float64 {
 		return 1
 	}
 	return total
-}
-
-// better reports whether a candidate serves an aim better than the best so far.
-func better(aim graph.Aim, candidate, best float64) bool {
-	if aim == graph.Min {
-		return candidate < best
-	}
-	return candidate > best
 }

@@ -1,16 +1,12 @@
 package sparse
 
 import (
-	"math"
-
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
 type evolution = solve.Evolution[Bits, []float64]
-
-// fewSteps is the number of steps up to which no preparation pays.
-const fewSteps = 32
 
 // Evolve implements solve.Engine. Where it can, it avoids taking every step in every state.
 func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
@@ -25,7 +21,7 @@ func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
 	switch {
 	case job.Aim == graph.Chain && e.squaringPays(job, steps):
 		return e.square(run, job, 2*rate)
-	case job.Series == nil || steps <= fewSteps && !continuous:
+	case job.Series == nil || steps <= plan.FewSteps && !continuous:
 	case !continuous:
 		return e.cone(run, job)
 	case rate > 0:
@@ -71,8 +67,7 @@ func (e *Engine) squaringPays(job evolution, steps float64) bool {
 	if job.Series != nil {
 		passes = float64(len(job.Series.Times))
 	}
-	squaring := passes * (n*n*n*math.Log2(steps+1)/8 + 200*n*n + 1e5)
-	return squaring < steps*float64(100+len(e.Cols)) && solve.Squarable(n-2, steps)
+	return plan.SquaringPays(n, passes, steps, len(e.Cols)) && solve.Squarable(n-2, steps)
 }
 
 // square solves a small chain by repeated squaring. The states that do not move

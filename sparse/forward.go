@@ -2,21 +2,18 @@ package sparse
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
 const (
 	// cellShift makes cells of 16 states, which a front marks as occupied together.
 	cellShift = 4
-	// forwardSteps is the number of full steps whose work a forward pass may take at most.
-	// Beyond it, the backward pass's chance of ending early is worth more.
-	forwardSteps = 20_000
-	// widestFront is how many times quicker the backward pass handles an entry, on all cores and without branches.
-	widestFront = 16
 )
 
 // front is the distribution of a uniformised chain that starts in one state. Most of a large chain
@@ -56,12 +53,12 @@ func (e *Engine) forward(run *solve.Run, job evolution, fastest float64) (accura
 	f.mass, f.next = pages.Make[float64](cells<<cellShift), pages.Make[float64](cells<<cellShift)
 	f.occupied, f.occupying = make([]byte, cells), make([]byte, cells)
 	f.needed = e.leaving(job.Focus.First())
-	budget := min(fastest*job.Time+fewSteps, forwardSteps) * float64(len(e.Cols)) / widestFront
+	budget := min(fastest*job.Time+plan.FewSteps, plan.ForwardSteps) * float64(len(e.Cols)) / plan.WidestFront
 	top := slices.Max(f.values)
 
 	for f.threshold > 1e-300 && f.needed > 0 {
 		f.rate = min(1.25*f.needed, fastest) * solve.RateMargin
-		accuracy, err = f.pass(run, top, budget)
+		accuracy, err = f.follow(run, top, budget)
 		switch {
 		case err != nil || accuracy.Rel <= run.Epsilon:
 			return accuracy, true, err
@@ -75,71 +72,87 @@ func (e *Engine) forward(run *solve.Run, job evolution, fastest float64) (accura
 	return accuracy, false, nil
 }
 
-// pass runs from the start to the end of time, or until the rate or the budget proves too small.
-func (f *front) pass(run *solve.Run, top, budget float64) (solve.Accuracy, error) {
+// errFrontFails ends a pass whose rate, budget or threshold will not do.
+var errFrontFails = errors.New("the front cannot be followed")
+
+// pass is one run of a front from the start, as solve.Iterates.
+type pass struct {
+	*front
+	run          *solve.Run
+	top          float64 // the greatest value
+	began, limit float64 // of the work
+
+	value, earlier float64   // expected now, and at an early step
+	missing        []float64 // by time: the most that the dropped mass is worth
+	foreseen       float64   // the relative error of that, if an early look shows it to be too great
+}
+
+// follow runs from the start to the end of time, or until the rate or the budget proves too small.
+func (f *front) follow(run *solve.Run, top, budget float64) (solve.Accuracy, error) {
 	series := f.job.Series
 	clear(series.Values)
 	clear(f.mass)
 	clear(f.occupied)
 	start := f.job.Focus.First()
 	f.mass[start], f.occupied[start>>cellShift], f.absorbed, f.dropped = 1, 1, 0, 0
-	f.pool, f.nextPool = nil, 2*fewSteps
-	began := f.work
-	clocks, missing := make([]solve.Clock, len(series.Times)), make([]float64, len(series.Times))
-	for i, time := range series.Times {
-		clocks[i] = solve.NewClock(f.rate, time, f.job.Rewards != nil)
+	f.pool, f.nextPool = nil, 2*plan.FewSteps
+	p := &pass{front: f, run: run, top: top, began: f.work, limit: budget, missing: make([]float64, len(series.Times)), foreseen: math.Inf(1)}
+	u := solve.Uniformisation{
+		Rate: f.rate, Times: series.Times, TimeError: f.job.TimeError, Cumulative: f.job.Rewards != nil,
+		Greatest: top, Gathered: 4 * float64(len(f.Cols)+len(f.mass)),
 	}
-	longest := clocks[slices.Index(series.Times, f.job.Time)]
-	look, earlier := math.Ceil(longest.Mean()/16), 0.0
-
-	for k := 0.0; f.work <= budget; k++ {
-		before := f.work
-		if run.Context.Err() != nil {
-			return solve.Unproved, context.Cause(run.Context)
-		}
-		gathers := f.pool == nil && k >= f.nextPool
-		value := f.advance(k)
-		// A front gets some steps of credit in which to come to rest.
-		full := float64(len(f.Cols)) / widestFront
-		if f.work-before > 4*full && !gathers || f.work-began > (k+1000)*full {
-			f.work = math.Inf(1)
-		}
-		if f.needed*solve.RateMargin > f.rate {
-			break
-		}
-		run.Sweeps++
-		run.Report("step %.0f of about %.0f", k, longest.Mean())
-		// Where the value has levelled off, an early look shows whether too much is being dropped.
-		if k == 2*look && value < 4*earlier {
-			if foreseen := 8 * f.dropped * top / value; foreseen > 10*run.Epsilon {
-				return solve.Accuracy{Rel: foreseen}, nil
-			}
-		} else if k == look {
-			earlier = value
-		}
-		finished, worst := true, 0.0
-		for i, clock := range clocks {
-			weight, rest := clock.Weights(k)
-			series.Values[i] += weight * value
-			missing[i] += weight * f.dropped * top
-			finished = finished && rest*top <= max(series.Values[i]*run.Epsilon/4, missing[i])
-			worst = max(worst, (missing[i]+rest*top)/(series.Values[i]+solve.Tiny))
-		}
-		if finished {
-			// A state's mass is a sum over its predecessors, and each value one over the front.
-			rounding := math.Expm1((k+longest.Mean())*f.gathering()) + float64(len(f.mass))*solve.Ulp
-			weights := 0.0
-			for _, clock := range clocks {
-				weights = max(weights, clock.Rounding(k, f.job.TimeError))
-			}
-			return solve.Accuracy{Rel: rounding + weights, Abs: longest.Underflow(top, 4*k*float64(len(f.Cols)+len(f.mass)))}.Then(solve.Accuracy{Rel: worst, Abs: worst * solve.Tiny}), nil
-		}
+	var accuracy solve.Accuracy
+	err := p.Step(-1, f.rate*f.job.Time) // a step gives the value before it
+	if err == nil {
+		accuracy, err = u.Sum(p)
 	}
-	return solve.Unproved, nil
+	if errors.Is(err, errFrontFails) {
+		return solve.Accuracy{Rel: p.foreseen}, nil
+	}
+	// Each value is a sum over the front.
+	return accuracy.Then(solve.Accuracy{Rel: float64(len(f.mass)) * solve.Ulp}), err
 }
 
-// gathering bounds the relative error that one step adds.
-func (f *front) gathering() float64 {
+func (p *pass) Step(steps, mean float64) error {
+	if p.run.Context.Err() != nil {
+		return context.Cause(p.run.Context)
+	} else if p.work > p.limit {
+		return errFrontFails
+	}
+	k, before := steps+1, p.work
+	gathers := p.pool == nil && k >= p.nextPool
+	p.value = p.advance(k)
+	// A front gets some steps of credit in which to come to rest.
+	full := float64(len(p.Cols)) / plan.WidestFront
+	if p.work-before > 4*full && !gathers || p.work-p.began > (k+1000)*full {
+		p.work = math.Inf(1)
+	}
+	if p.needed*solve.RateMargin > p.rate {
+		return errFrontFails
+	}
+	p.run.Sweeps++
+	p.run.Report("step %.0f of about %.0f", k, mean)
+	// Where the value has levelled off, an early look shows whether too much is being dropped.
+	if look := math.Ceil(mean / 16); k == look {
+		p.earlier = p.value
+	} else if foreseen := 8 * p.dropped * p.top / p.value; k == 2*look && p.value < 4*p.earlier && foreseen > 10*p.run.Epsilon {
+		p.foreseen = foreseen
+		return errFrontFails
+	}
+	return nil
+}
+
+func (*pass) Settled(_, _ float64) (solve.Accuracy, bool) { return solve.Accuracy{}, false }
+
+func (p *pass) Add(time int, _, weight, rest float64) (cut float64, complete bool) {
+	sum, missing := &p.job.Series.Values[time], &p.missing[time]
+	*sum += weight * p.value
+	*missing += weight * p.dropped * p.top
+	return solve.Relative(*missing+rest*p.top, *sum), rest*p.top <= max(*sum*p.run.Epsilon/4, *missing)
+}
+
+// Rounding counts that a state's mass is a sum over its predecessors.
+func (f *front) Rounding() float64 {
 	inflow := make([]uint32, f.States())
 	for _, t := range f.Cols {
 		inflow[t]++

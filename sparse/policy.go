@@ -6,20 +6,18 @@ import (
 
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
-const (
-	// valueSweeps is how long value iteration runs before policy iteration takes over.
-	valueSweeps = 40
-	maxPolicies = 2000
-)
+// maxPolicies limits the rounds of a policy iteration.
+const maxPolicies = 2000
 
 // policy is the state of a policy iteration. It is kept between guesses, whose policies are alike.
 type policy struct {
-	rows       []uint32 // chosen in each state
-	eliminates bool     // elimination has won a race
-	graph      *Graph   // of the system, without ghosts
+	rows       Policy
+	eliminates bool   // elimination has won a race
+	graph      *Graph // of the system, without ghosts
 	factors
 }
 
@@ -32,11 +30,11 @@ func (s *system) Guess(run *solve.Run, x, rhs, scale []float64, tolerance float6
 	defer func(patience int) { run.Patience = patience }(run.Patience)
 	switch {
 	case run.Method != solve.Auto && run.Method != solve.PolicyIteration:
-		run.Patience = 16 * firstPatience
+		run.Patience = 16 * plan.FirstPatience
 	case run.Method == solve.PolicyIteration || s.policy != nil:
 		run.Patience = 2
 	default:
-		run.Patience = valueSweeps
+		run.Patience = plan.ValueSweeps
 	}
 	for round := range maxPolicies {
 		if err := solve.Iterate(run, s, x, rhs, scale, tolerance); !errors.Is(err, solve.ErrStalled) {
@@ -95,7 +93,7 @@ func (s *system) improve(x, rhs, scale []float64, tolerance float64) (residual f
 func (s *system) bestRow(state uint32, values []float64) uint32 {
 	best := s.policy.rows[state]
 	for r, end := s.RowsOf(state); r < end; r++ {
-		if better(s.aim, values[r], values[best]) {
+		if s.aim.Better(values[r], values[best]) {
 			best = r
 		}
 	}
@@ -109,26 +107,7 @@ func (s *system) escape() {
 	if p.graph == nil {
 		p.graph = s.graph()
 	}
-	chosen, leaving := NewBits(len(s.scales)), NewBits(s.States())
-	for state, r := range p.rows {
-		chosen.Add(r)
-		if s.exits[r] > 0 {
-			leaving.Add(uint32(state))
-		}
-	}
-	leaving = p.graph.Backward(leaving, chosen)
-	for state := range p.graph.Diff(p.graph.Universe(), leaving).All() {
-		for r, end := s.RowsOf(state); r < end; r++ {
-			if s.exits[r] > 0 {
-				p.rows[state] = r
-				leaving.Add(state)
-			}
-		}
-	}
-	p.graph.Search(leaving, FullBits(len(s.scales)), func(state, row uint32) bool {
-		p.rows[state] = row
-		return true
-	})
+	p.graph.Leave(p.rows, func(row uint32) bool { return s.exits[row] > 0 })
 }
 
 // evaluate moves x towards the values of the policy.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -54,7 +55,7 @@ func (f *front) stir() float64 {
 		kernel.MulAdd(p.next[lo:hi], p.stays[lo:hi], p.mass[lo:hi], p.next[lo:hi])
 	})
 	p.mass, p.next = p.next, p.mass
-	f.work += float64(len(p.Cols)+2*len(p.mass)) / widestFront
+	f.work += float64(len(p.Cols)+2*len(p.mass)) / plan.WidestFront
 	return value
 }
 

@@ -91,7 +91,7 @@ func (p *product) applyUncoded(dst, x []float64, lo, hi uint32) {
 		first, end := p.RowsOf(s)
 		best := p.value(first, x)
 		for r := first + 1; r < end; r++ {
-			if value := p.value(r, x); better(p.aim, value, best) {
+			if value := p.value(r, x); p.aim.Better(value, best) {
 				best = value
 			}
 		}

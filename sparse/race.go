@@ -6,32 +6,21 @@ import (
 	"math"
 
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
-)
-
-const (
-	// smallSystem is the number of states up to which elimination is always quicker.
-	smallSystem = 64
-	// firstPatience and lastPatience are the sweeps that iteration gets in a race's first and last round.
-	firstPatience = 600
-	lastPatience  = firstPatience << 12
-	// eliminationCost is about how many sweeps the elimination of a small system is worth.
-	eliminationCost = 200
-	// shortPatience is what iteration gets where elimination is likely to win.
-	shortPatience = firstPatience / 4
 )
 
 // race runs an iteration and an elimination in turns, with about equal and growing
 // amounts of work, until one succeeds. Iteration is quick on most large chains, and
 // elimination on those that are long and thin or stiff, where iteration stalls.
 func (s *system) race(run *solve.Run, direct *eliminator, directFirst bool, iterate func() error) (eliminated bool, err error) {
-	if (directFirst || s.States() <= smallSystem && run.Method == solve.Auto) && direct.reduce(run.Context, math.MaxInt64) {
+	if (directFirst || s.States() <= plan.SmallSystem && run.Method == solve.Auto) && direct.reduce(run.Context, math.MaxInt64) {
 		return true, nil
 	}
 	defer func(patience int) { run.Patience = patience }(run.Patience)
 	if run.Method == solve.Auto && len(s.Cols) <= 2*s.States() {
 		// So few entries suggest a line, on which sweeps crawl and elimination fills nothing in.
-		run.Patience = shortPatience
+		run.Patience = plan.ShortPatience
 		if err := iterate(); !errors.Is(err, solve.ErrStalled) {
 			return false, err
 		} else if direct.thin(run.Context) {
@@ -39,7 +28,7 @@ func (s *system) race(run *solve.Run, direct *eliminator, directFirst bool, iter
 		}
 	}
 	start := run.Sweeps
-	for run.Patience = max(firstPatience, solve.Crossing(s.States())); run.Patience <= lastPatience; run.Patience *= 4 {
+	for run.Patience = max(plan.FirstPatience, plan.Crossing(s.States())); run.Patience <= plan.LastPatience; run.Patience *= 4 {
 		if err := iterate(); !errors.Is(err, solve.ErrStalled) {
 			return false, err
 		}
@@ -66,12 +55,12 @@ func (s *system) solve(run *solve.Run, x []float64) (accuracy solve.Accuracy, er
 	eliminated, err := s.race(run, direct, false, func() (err error) {
 		accuracy, err = solve.FixedPoint(run, s, x, s.rhs)
 		if errors.Is(err, solve.ErrStalled) && !direct.thin(run.Context) {
-			accuracy, err = s.solveByHomes(run, x)
+			accuracy, err = s.solveByRegeneration(run, x)
 		}
 		return err
 	})
 	if eliminated {
-		return direct.values(x), run.Charge(eliminationCost * len(s.Cols))
+		return direct.values(x), run.Charge(plan.EliminationCost * len(s.Cols))
 	}
 	return accuracy, err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -23,7 +24,7 @@ func (e *Engine) Stationary(run *solve.Run, initial []float64) (x []float64, rel
 		f.local[s] = outside
 	}
 	for _, members := range components {
-		if len(members) > smallSystem {
+		if len(members) > plan.SmallSystem {
 			f.large++
 		}
 	}

@@ -30,10 +30,10 @@ type system struct {
 
 	rounding float64
 	intake
-	mayLoop bool // some policies never leave
-	method  solve.Method
-	policy  *policy
-	homes   *homes // nil until iteration has stalled
+	mayLoop      bool // some policies never leave
+	method       solve.Method
+	policy       *policy
+	regeneration *regeneration // nil until iteration has stalled
 }
 
 func (s *system) Aim() graph.Aim    { return s.aim }
@@ -116,8 +116,8 @@ func (s *system) partition() {
 	})
 }
 
-// haunt copies values to the ghosts of dst, and returns dst with them.
-func (s *system) haunt(dst, x []float64) []float64 {
+// fillGhosts copies values to the ghosts of dst, and returns dst with them.
+func (s *system) fillGhosts(dst, x []float64) []float64 {
 	full := dst[:len(dst)+len(s.ghosts)]
 	copies := full[len(dst):]
 	kernel.For(len(copies), kernel.Grain, func(lo, hi int) {
@@ -138,11 +138,11 @@ func (s *system) Sweep(dst, x []float64, rhs *[]float64) {
 		old := s.newVector()
 		defer s.Free(old)
 		copy(old, x)
-		full := s.haunt(old, old)
+		full := s.fillGhosts(old, old)
 		kernel.For(len(dst), stateGrain, func(lo, hi int) { p.apply(dst, full, uint32(lo), uint32(hi)) })
 		return
 	}
-	full := s.haunt(dst, x)
+	full := s.fillGhosts(dst, x)
 	kernel.Tasks(len(s.blocks)-1, func(_, block int) {
 		lo, hi := s.blocks[block], s.blocks[block+1]
 		if !solve.Same(dst, x) {
@@ -161,7 +161,7 @@ func (s *system) Sweep(dst, x []float64, rhs *[]float64) {
 // Residual implements solve.Operator. It sums differences of values, so that its error is small
 // wherever neighbours have similar values, which is where convergence is slow.
 func (s *system) Residual(dst, x, rhs []float64, side float64) {
-	full := s.haunt(x, x)
+	full := s.fillGhosts(x, x)
 	kernel.For(len(x), stateGrain, func(lo, hi int) {
 		for state := uint32(lo); state < uint32(hi); state++ {
 			own := x[state]
@@ -190,7 +190,7 @@ func (s *system) Best(states, rows []float64) {
 			first, end := s.RowsOf(uint32(state))
 			best := rows[first]
 			for _, value := range rows[first+1 : end] {
-				if better(s.aim, value, best) {
+				if s.aim.Better(value, best) {
 					best = value
 				}
 			}

@@ -73,7 +73,7 @@ func (q *equations) single(s uint32) float64 {
 	var terms uint32
 	for r, end := q.RowsOf(s); r < end; r++ {
 		if !q.live.Has(r) {
-			if q.job.MayStay && q.job.Inner.Has(r) && (!found || better(q.job.Aim, x[s], best)) {
+			if q.job.MayStay && q.job.Inner.Has(r) && (!found || q.job.Aim.Better(x[s], best)) {
 				best, found = x[s], true
 			}
 			continue
@@ -102,7 +102,7 @@ func (q *equations) single(s uint32) float64 {
 		if sum < solve.Rare && leaving < 1 {
 			value = q.rareValue(s, r, leaving, loop)
 		}
-		if !found || better(q.job.Aim, value, best) {
+		if !found || q.job.Aim.Better(value, best) {
 			best, found = value, true
 		}
 		terms = max(terms, to-from)

@@ -9,11 +9,9 @@ import (
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
-
-// warmSweeps is the number of sweeps that look for a frequent state of a closed component.
-const warmSweeps = 24
 
 // transposed returns, for each of some states of a chain, the weights that lead to it from the others.
 // local numbers these states, and is outside elsewhere. Self-loops are kept only if asked for.
@@ -50,7 +48,7 @@ func (b balance) Guess(run *solve.Run, x, rhs, scale []float64, tolerance float6
 
 // Residual implements solve.Operator.
 func (b balance) Residual(dst, x, rhs []float64, side float64) {
-	full := b.haunt(x, x)
+	full := b.fillGhosts(x, x)
 	kernel.For(len(x), stateGrain, func(lo, hi int) {
 		for r := lo; r < hi; r++ {
 			var sum, size float64
@@ -67,13 +65,13 @@ func (b balance) Residual(dst, x, rhs []float64, side float64) {
 // sojourn asks how long a chain stays in each state of one component. The answer x is such
 // that x times the weight that leaves a state equals what flows into it.
 //
-// A closed component is opened at one state, home: what returns there counts as leaving. The times
-// are then those between two visits to home, and are in proportion to the long-run probabilities.
+// A closed component is opened at one state, its regeneration point: what returns there counts as leaving. The times
+// are then those between two visits to it, and are in proportion to the long-run probabilities.
 type sojourn struct {
 	*Engine
 	members, local []uint32
 	inflow         []float64 // from outside, by local number; nil if the component is closed
-	home           uint32    // outside, unless it is closed
+	point          uint32    // outside, unless it is closed
 	rounding       float64
 
 	elimination *solve.Elimination[solve.Wide]
@@ -88,16 +86,16 @@ type eliminationStep struct {
 // solve returns the times, which for a closed component are right only up to a common factor.
 // As in system.race, iteration and elimination take turns.
 func (j *sojourn) solve(run *solve.Run) ([]float64, solve.Accuracy, error) {
-	if j.home = outside; len(j.members) <= smallSystem {
+	if j.point = outside; len(j.members) <= plan.SmallSystem {
 		if j.inflow == nil {
-			j.home = 0
+			j.point = 0
 		}
 		if j.eliminate(run.Context, math.MaxInt64) {
 			return j.replay()
 		}
 	}
 	op, x := j.equations(run)
-	for run.Patience = firstPatience; run.Patience <= lastPatience && run.Context.Err() == nil; run.Patience *= 4 {
+	for run.Patience = plan.FirstPatience; run.Patience <= plan.LastPatience && run.Context.Err() == nil; run.Patience *= 4 {
 		if accuracy, err := solve.FixedPoint(run, op, x, op.rhs); !errors.Is(err, solve.ErrStalled) {
 			return x, accuracy, err
 		}
@@ -123,17 +121,17 @@ func (j *sojourn) equations(run *solve.Run) (balance, []float64) {
 	} else {
 		copy(guess, s.scales)
 		closed := product{Matrix: &s.Matrix, scales: s.scales}
-		for i := 0; i < warmSweeps && run.Context.Err() == nil; i++ {
+		for i := 0; i < plan.WarmSweeps && run.Context.Err() == nil; i++ {
 			closed.apply(guess, guess, 0, uint32(n))
 		}
-		j.home = 0
+		j.point = 0
 		for i, x := range guess {
-			if x/s.scales[i] > guess[j.home]/s.scales[j.home] {
-				j.home = uint32(i)
+			if x/s.scales[i] > guess[j.point]/s.scales[j.point] {
+				j.point = uint32(i)
 			}
 		}
-		s.Matrix = s.withoutEntries(func(row, _ uint32) bool { return row == j.home })
-		s.rhs[j.home] = guess[j.home]
+		s.Matrix = s.withoutEntries(func(row, _ uint32) bool { return row == j.point })
+		s.rhs[j.point] = guess[j.point]
 	}
 	s.partition()
 	x := s.newVector()
@@ -152,7 +150,7 @@ func (j *sojourn) eliminate(ctx context.Context, budget int64) bool {
 			cols, weights = cols[:0], weights[:0]
 			for i := j.Rows[s]; i < j.Rows[s+1]; i++ {
 				col := j.local[j.Cols[i]]
-				if col == outside || col == j.home && int(col) != row {
+				if col == outside || col == j.point && int(col) != row {
 					col = uint32(j.elimination.Exit())
 				}
 				cols, weights = append(cols, int32(col)), append(weights, solve.Widen(j.Weight(i), 0))
@@ -173,7 +171,7 @@ func (j *sojourn) replay() ([]float64, solve.Accuracy, error) {
 		wide[i] = solve.Widen(mass, 0)
 	}
 	if j.inflow == nil {
-		wide[j.home] = solve.Widen(1, 0)
+		wide[j.point] = solve.Widen(1, 0)
 	}
 	for _, step := range slices.Backward(j.steps) {
 		if step.to == step.from {

@@ -74,3 +74,12 @@ func TestLongPathsOnListedStates(t *testing.T) {
 		require.Equal(t, want, v.Float, property)
 	}
 }
+
+// The probability approaches 0.3 from below, and rounding in 10^5 steps rules out the finest accuracy.
+func TestATieWithTheLimitIsDecidedAfterRefinementStalls(t *testing.T) {
+	const fork = `ctmc module m s:[0..2]; x:[0..300];
+		[] s=0 -> 0.3:(s'=1) + 0.7:(s'=2); [] true -> 50:(x'=mod(x+1,301)); endmodule`
+	v, err := checkOnce(t, fork, `P<0.3 [ F<=1000 s=1 ]`, space.Options{})
+	require.NoError(t, err)
+	require.Equal(t, 1.0, v.Float)
+}

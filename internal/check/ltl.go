@@ -14,14 +14,19 @@ import (
 // automaton answers a request whose path formula has more than one temporal operator, or a reward
 // bound. It becomes an unbounded reachability query about a product.
 func (ev *evaluation[S, N]) automaton(r *request[S, N], path *model.Expr) (n N, err error) {
-	if r.Kind == quantity.Reach {
-		return ev.rewardUntilShown(r, path)
+	var p *space.Product[S, N]
+	if r.Kind != quantity.Reach {
+		p, err = ev.poseRewardBound(r, path)
 	}
-	p, err := ev.poseRewardBound(r, path)
-	if err != nil {
+	switch {
+	case err != nil:
 		return n, err
-	} else if p != nil {
+	case p != nil:
 		return ev.measureProduct(p, r)
+	case ev.Leaks(ev.solver()):
+		return n, syntax.Errorf(path.Pos, "LTL has no meaning in a model that loses probability")
+	case r.Kind == quantity.Reach:
+		return ev.rewardUntilShown(r, path)
 	}
 
 	f, err := ev.readPath(path, false)
@@ -32,9 +37,6 @@ func (ev *evaluation[S, N]) automaton(r *request[S, N], path *model.Expr) (n N, 
 	if negation := f.Not(f.formula); !f.formula.CoSafe() && (negation.CoSafe() || r.Aim == graph.Min) {
 		f.formula = negation
 		r.negate()
-	}
-	if !f.formula.CoSafe() && ev.Leaks(ev.solver()) {
-		return n, syntax.Errorf(path.Pos, "in a model that loses probability, an LTL formula or its negation must be co-safe")
 	}
 	if r.capture != nil && !f.formula.CoSafe() {
 		return n, syntax.Errorf(path.Pos, "the strategy of an LTL formula can be exported only if the formula or its negation is co-safe")

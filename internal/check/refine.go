@@ -39,15 +39,16 @@ func (ev *evaluation[S, N]) refine(try func() error) error {
 		ev.precision = p
 		return try()
 	}
-	var best error // the failure with the narrowest bounds
-	for epsilon := 0.8 * ev.options.Epsilon; ; {
+	var best error                       // the failure with the narrowest bounds
+	feasible := 0.8 * ev.options.Epsilon // the least error that the engines have met
+	for epsilon := feasible; ; {
 		err := at(precision{epsilon: epsilon})
 		imprecise := errors.Is(err, errTooClose) || errors.Is(err, errTooWide)
 		if ev.options.Exact || errors.As(err, new(finalError)) || !imprecise && !errors.Is(err, solve.ErrStalled) {
 			return err
 		}
 		if imprecise || best == nil {
-			best = err
+			best, feasible = err, epsilon
 		}
 		switch {
 		case ev.shared:
@@ -61,7 +62,7 @@ func (ev *evaluation[S, N]) refine(try func() error) error {
 		}
 
 		ev.options.Log.Printf("Floating point does not settle this; checking in exact arithmetic.")
-		if err = at(precision{epsilon: epsilon, exact: true}); err == nil {
+		if err = at(precision{epsilon: feasible, exact: true}); err == nil {
 			return nil
 		} else if ev.inexact != nil && ev.ctx.Err() == nil {
 			err = ev.inexact

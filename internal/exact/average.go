@@ -81,17 +81,15 @@ func (s *system) gain(times []*big.Int) (*Number, error) {
 	return result(s.bestCycle(rewards.nums, times))
 }
 
-// bestCycle is policy iteration for the long run. Each policy leads to one home state from everywhere.
+// bestCycle is policy iteration for the long run. Each policy leads to one regeneration point from everywhere.
 // Its gain is the reward between two visits there over the time between them, and its
-// bias is the reward until home less the gain for that time.
+// bias is the reward until that point less the gain for that time.
 func (s *system) bestCycle(rewards, times []*big.Int) (longRun, error) {
 	policy := s.greedy(nil)
-	home, _ := s.recurrent(policy, s.Universe())
+	point, _ := s.Recurrent(policy, s.Universe())
 	for {
-		homing := sparse.NewBits(len(policy))
-		homing.Add(home)
-		s.steer(policy, s.Backward(homing, s.chosen(policy)))
-		cycle := s.freeze(policy).until(home)
+		s.LeadTo(policy, point)
+		cycle := s.freeze(policy).until(point)
 		reward, err := cycle.lift(pick(rewards, policy))
 		if err != nil {
 			return longRun{}, err
@@ -100,7 +98,7 @@ func (s *system) bestCycle(rewards, times []*big.Int) (longRun, error) {
 		if err != nil {
 			return longRun{}, err
 		}
-		earned, spent := reward.nums[home], time.nums[home]
+		earned, spent := reward.nums[point], time.nums[point]
 		l := longRun{s.mul(new(big.Int), earned, time.den), vector{reward.nums, s.mul(new(big.Int), spent, reward.den)}}
 		for state, num := range l.bias.nums {
 			num = s.mul(new(big.Int), num, spent)
@@ -111,38 +109,23 @@ func (s *system) bestCycle(rewards, times []*big.Int) (longRun, error) {
 			return l, nil
 		}
 		// A closed class with a switch has a better gain. If there is none, only the bias improves.
-		if state, ok := s.recurrent(policy, switched); ok {
-			home = state
+		if state, ok := s.Recurrent(policy, switched); ok {
+			point = state
 		}
 	}
-}
-
-// recurrent returns one of some states to which a policy keeps returning, if there is one.
-func (s *system) recurrent(policy []uint32, among sparse.Bits) (uint32, bool) {
-	components := s.Components(s.chosen(policy))
-	labels := components.Labels(len(policy))
-	for members := range components.All() {
-		open := slices.ContainsFunc(members, func(state uint32) bool {
-			return slices.ContainsFunc(s.Successors(policy[state]), func(t uint32) bool { return labels[t] != labels[state] })
-		})
-		if i := slices.IndexFunc(members, among.Has); !open && i >= 0 {
-			return members[i], true
-		}
-	}
-	return 0, false
 }
 
 // until returns the chain in which entering a state is an exit. If that state never
 // moves, its reward and its time are taken as they stand.
-func (c *chain) until(home uint32) *chain {
+func (c *chain) until(point uint32) *chain {
 	cut := c.renamed(slices.Collect(sparse.FullBits(c.States()).All()), func(t uint32) uint32 {
-		if t == home {
+		if t == point {
 			return outside
 		}
 		return t
 	})
-	if cut.leaving[home].Sign() == 0 {
-		cut.leaving[home], cut.exits[home] = unit, true
+	if cut.leaving[point].Sign() == 0 {
+		cut.leaving[point], cut.exits[point] = unit, true
 	}
 	return cut
 }

@@ -109,9 +109,7 @@ func (e *Engine) Fill(x []*Number, where sparse.Bits, value float64) {
 }
 
 // improves reports whether a candidate that compares so with the best so far serves an aim better.
-func improves(aim graph.Aim, comparison int) bool {
-	return comparison != 0 && (comparison < 0) == (aim == graph.Min)
-}
+func improves(aim graph.Aim, comparison int) bool { return aim.Better(float64(comparison), 0) }
 
 // best returns the better of two numbers, of which the first may be nil.
 func (e *Engine) best(aim graph.Aim, sofar, candidate *Number) *Number {

@@ -4,21 +4,15 @@ import (
 	"math/big"
 
 	"github.com/refract-mc/refract/internal/lump"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/prime"
-)
-
-const (
-	// lumpedStates is the size of a system from which lumping is tried.
-	lumpedStates = 64
-	// lumpSweeps limits the search for blocks, in readings of the whole system.
-	lumpSweeps = 64
 )
 
 // blocks returns a partition into far fewer blocks of bisimilar states, or nil. A row is divided by its scale.
 // Fingerprints can collide, so whatever is found by way of the blocks must be verified.
 func (s *system) blocks(scales []*big.Int) []uint32 {
 	n, f := s.States(), prime.Random()
-	if n < lumpedStates {
+	if n < plan.ExactLumpedStates {
 		return nil
 	}
 	elements := func(integers []*big.Int) []uint64 {
@@ -38,7 +32,7 @@ func (s *system) blocks(scales []*big.Int) []uint32 {
 	for r, rhs := range s.rhs {
 		sys.Constants[r] = f.Mul(f.FromInt(rhs.num), sys.Constants[r])
 	}
-	return sys.Refine(s.ctx, lumpSweeps*int64(n+len(s.Cols)), 2*n/3)
+	return sys.Refine(s.ctx, plan.ExactLumpSweeps*int64(n+len(s.Cols)), 2*n/3)
 }
 
 // quotient returns the system of the first state in each block, with the states and the rows that it has kept.

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -60,13 +61,15 @@ func (s *system) solve(approximate func(state uint32) float64) (vector, error) {
 func (s *system) optimise(approximate func(state uint32) float64) (vector, error) {
 	var hints []float64
 	// A chain as thin as a line is eliminated in no time, while iteration crawls on it.
-	if s.States() >= hintedStates && (s.aim != graph.Chain || len(s.Cols) > 2*s.States()) {
+	if s.States() >= plan.HintedStates && (s.aim != graph.Chain || len(s.Cols) > 2*s.States()) {
 		for state := range uint32(s.States()) {
 			hints = append(hints, approximate(state))
 		}
 	}
 	policy := s.greedy(hints)
-	s.leave(policy)
+	if s.aim != graph.Chain {
+		s.Leave(policy, func(row uint32) bool { return s.exits[row] })
+	}
 	rhs := s.common(s.rhs)
 	for {
 		x, err := s.freeze(policy).solve(pick(rhs.nums, policy), hints)
@@ -108,45 +111,6 @@ func (s *system) greedy(hints []float64) []uint32 {
 		}
 	}
 	return policy
-}
-
-// leave changes a policy where it never leaves the system.
-func (s *system) leave(policy []uint32) {
-	if s.aim == graph.Chain {
-		return
-	}
-	out := sparse.NewBits(len(policy))
-	for state, r := range policy {
-		if s.exits[r] {
-			out.Add(uint32(state))
-		}
-	}
-	out = s.Backward(out, s.chosen(policy))
-	for state := range s.Diff(s.Universe(), out).All() {
-		for r, end := s.RowsOf(state); r < end; r++ {
-			if s.exits[r] {
-				policy[state] = r
-				out.Add(state)
-			}
-		}
-	}
-	s.steer(policy, out)
-}
-
-// steer changes a policy outside a set of states, so that it leads there.
-func (s *system) steer(policy []uint32, to sparse.Bits) {
-	s.Search(to, sparse.FullBits(len(s.leaving)), func(state, row uint32) bool {
-		policy[state] = row
-		return true
-	})
-}
-
-func (s *system) chosen(policy []uint32) sparse.Bits {
-	rows := sparse.NewBits(len(s.leaving))
-	for _, r := range policy {
-		rows.Add(r)
-	}
-	return rows
 }
 
 // constants sets z to the right-hand side of a row, over the same denominator as the values that it goes with.

@@ -4,16 +4,14 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/sparse"
 )
 
 const (
-	// hintedStates is the size of a component from which floating point is asked for hints.
-	hintedStates = 24
-	// hintEpsilon and hintSweeps say how hard it tries.
+	// hintEpsilon is the accuracy of the hints that floating point gives.
 	hintEpsilon = 1e-10
-	hintSweeps  = 5000
 	// outside is the local number of a state that is not in the component at hand.
 	outside = ^uint32(0)
 )
@@ -177,7 +175,7 @@ func (q *equations) approximate() []float64 {
 	if q.job.Rewards != nil {
 		job.Rewards = new(approximations(*q.job.Rewards))
 	}
-	run := &solve.Run{Context: q.ctx, Epsilon: hintEpsilon, MaxSweeps: hintSweeps, Progress: q.run.Progress}
+	run := &solve.Run{Context: q.ctx, Epsilon: hintEpsilon, MaxSweeps: plan.HintSweeps, Progress: q.run.Progress}
 	_, _ = sparse.New(q.Matrix, q.continuous).Solve(run, job) // a wrong hint only costs time
 	return q.floats
 }

@@ -224,7 +224,9 @@ func (x *Of[W]) weigh(c *command[W], s model.State) error {
 			c.total += weight
 		}
 	}
-	x.work += len(c.branches)
+	if !c.constant { // else each thread would count it once
+		x.work += len(c.branches)
+	}
 	switch proper := math.Abs(c.total-1) <= x.options.SumRoundOff+2*c.sumError(); {
 	case x.model.Kind == model.CTMC:
 	case !proper && !x.options.NoProbChecks:

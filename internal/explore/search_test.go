@@ -192,5 +192,6 @@ func TestAModelIsNumberedAlikeOnAnyNumberOfThreads(t *testing.T) {
 		}
 		require.True(t, slices.Equal(first.keys, g.keys) && slices.Equal(first.Cols, g.Cols) && slices.Equal(first.Moves, g.Moves), "on %d threads", threads)
 		require.True(t, slices.Equal(firstWeights, weights), "on %d threads", threads)
+		require.Equal(t, first.Work, g.Work, "on %d threads", threads)
 	})
 }

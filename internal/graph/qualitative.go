@@ -11,6 +11,14 @@ const (
 	Max
 )
 
+// Better reports whether a candidate serves an aim better than the best so far.
+func (a Aim) Better(candidate, best float64) bool {
+	if a == Min {
+		return candidate < best
+	}
+	return candidate > best
+}
+
 // Opposite returns the aim that optimises the complementary event.
 func (a Aim) Opposite() Aim {
 	switch a {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/prime"
 	"github.com/refract-mc/refract/sparse"
 )
@@ -13,10 +14,6 @@ import (
 const (
 	// stateGrain is the number of states that one task handles.
 	stateGrain = 2048
-	// followCost is how many entries a sweep reads in the time that following one backwards takes.
-	followCost = 8
-	// transposeSweeps is the cost of transposing the matrix, in sweeps.
-	transposeSweeps = 3
 	// fewChoices is the number of choices up to which comparing all pairs beats sorting.
 	fewChoices = 16
 )
@@ -103,11 +100,11 @@ func (r *refiner) run() bool {
 	ok := r.sweep()
 	for ok && len(r.changes) > 0 {
 		switch {
-		case followCost*r.relabelled > len(r.open):
+		case plan.FollowCost*r.relabelled > len(r.open):
 			ok = r.sweep()
 		case w != nil:
 			ok = w.round()
-		case wasted < transposeSweeps:
+		case wasted < plan.TransposeSweeps:
 			wasted++
 			ok = r.sweep()
 		default:

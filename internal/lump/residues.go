@@ -6,12 +6,11 @@ import (
 
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/prime"
 )
 
 const (
-	// conversionWork is what mapping a number into the field costs, in entries read: a continued fraction and a power.
-	conversionWork = 64
 	// conversionSlab is the count of numbers that are converted between two looks at the budget.
 	conversionSlab = 16 * kernel.Grain
 	// recentBits sizes the cache of conversions. Most models have few distinct numbers.
@@ -75,7 +74,7 @@ func residues(f *prime.Field, numbers []float64, b *budget) (elements []uint64, 
 				known := &recent[bits*golden>>(64-recentBits)]
 				if known.bits != bits {
 					known.bits, known.element = bits, residue(f, numbers[i])
-					work += conversionWork
+					work += plan.ConversionWork
 				}
 				elements[i] = known.element
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/pages"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -42,7 +43,7 @@ type visit struct {
 
 // newWorklist transposes the rows of the open states. It returns nil if the budget rules that out.
 func newWorklist(r *refiner) *worklist {
-	if !r.spend(transposeSweeps * r.size(r.open)) {
+	if !r.spend(plan.TransposeSweeps * r.size(r.open)) {
 		return nil
 	}
 	m := r.Shape

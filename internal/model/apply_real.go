@@ -96,18 +96,3 @@ func Fraction(x real.Number) (*big.Rat, Fault) {
 	}
 	return nil, Irrational
 }
-
-// ApplyExact is ApplyReal on fractions. The error is a Fault. b may be nil for a unary operator.
-func ApplyExact(op Op, t Type, a, b *big.Rat) (*big.Rat, error) {
-	if b == nil {
-		b = a
-	}
-	x, fault := ApplyReal(op, t, real.FromRat(a), real.FromRat(b))
-	if fault == NoFault {
-		var r *big.Rat
-		if r, fault = Fraction(x); fault == NoFault {
-			return r, nil
-		}
-	}
-	return nil, fault
-}

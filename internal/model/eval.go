@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"math/big"
 
 	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
@@ -25,16 +24,6 @@ func Eval(e *Expr, s State) (float64, error) {
 		return 0, err
 	}
 	return roundAt(e, x)
-}
-
-// EvalExact is EvalReal for a result that must be a fraction. That may be shared: do not change it.
-func EvalExact(e *Expr, s State) (*big.Rat, error) {
-	x, err := EvalReal(e, s)
-	if err != nil {
-		return nil, err
-	}
-	r, fault := Fraction(x)
-	return r, fault.at(e)
 }
 
 func roundAt(e *Expr, x real.Number) (float64, error) {

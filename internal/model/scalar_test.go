@@ -109,7 +109,7 @@ func TestEvaluatorsAgree(t *testing.T) {
 			s := model.State{r.Int64N(19) - 9, r.Int64N(6) - 1, r.Int64N(2)}
 			fast, fault := compiled(s)
 			slow, err := model.Eval(p.Expr, s)
-			exact, exactErr := model.EvalExact(p.Expr, s)
+			exact, exactErr := model.EvalReal(p.Expr, s)
 			if fault != model.NoFault {
 				require.ErrorContains(t, err, fault.Error(), text)
 				require.True(t, exactErr != nil || fault == model.Overflow, text)
@@ -118,7 +118,9 @@ func TestEvaluatorsAgree(t *testing.T) {
 			require.NoError(t, err, text)
 			require.NoError(t, exactErr, text)
 			require.Equal(t, math.Float64bits(slow), math.Float64bits(fast), text)
-			require.Zero(t, exact.Cmp(new(big.Rat).SetFloat64(fast)), "%s in %v", text, s)
+			fraction, fault := model.Fraction(exact)
+			require.Equal(t, model.NoFault, fault, text)
+			require.Zero(t, fraction.Cmp(new(big.Rat).SetFloat64(fast)), "%s in %v", text, s)
 		}
 	}
 }

@@ -75,3 +75,25 @@ func (f Features) Lumping(s Settings, spent float64) Lumping {
 	}
 	return Lumping{1 + int64(scale*max(min(trial, maxTrial), spent/sweptPerStep)), 1 + int64(scale*min(all, maxLumping)), blocks}
 }
+
+// How a refinement on diagrams is judged as it goes.
+const (
+	// RestingRounds is how long a block must go without a split to count as settled.
+	RestingRounds = 2
+	// Blocks that still double in that time, when there are MinExplosion and one for
+	// each TrialPerBlock steps of the trial, are taken to go on until little is left to gain.
+	TrialPerBlock = 400
+	MinExplosion  = 500
+	// ElementsPerStep is how many array elements cost as much as one step on diagrams.
+	ElementsPerStep = 48
+)
+
+// The costs of a refinement on arrays.
+const (
+	// FollowCost is how many entries a sweep reads in the time that following one backwards takes.
+	FollowCost = 8
+	// TransposeSweeps is the cost of transposing the matrix, in sweeps.
+	TransposeSweeps = 3
+	// ConversionWork is what mapping a number into the field costs, in entries read: a continued fraction and a power.
+	ConversionWork = 64
+)

@@ -71,8 +71,8 @@ func minus(x, y float64) float64   { return x - y }
 // floor is the least magnitude to which an error is taken to be relative.
 const floor = 1e-305
 
-// floored is the accuracy of an error that relative has measured.
+// floored is the accuracy of an error that Relative has measured.
 func floored(err float64) Accuracy { return Accuracy{Rel: err, Abs: err * floor} }
 
-// relative returns the size of x beside scale.
-func relative(x, scale float64) float64 { return math.Abs(x) / (math.Abs(scale) + floor) }
+// Relative returns the size of x beside scale.
+func Relative(x, scale float64) float64 { return math.Abs(x) / (math.Abs(scale) + floor) }

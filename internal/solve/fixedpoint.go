@@ -75,7 +75,7 @@ type prover[V any] struct {
 func (p *prover[V]) bound(side, tau float64) (float64, error) {
 	op := p.op
 	// The bound from the other side, or a scaled one, often holds already.
-	if distance := op.Max(relative, p.d, p.x); 0 < distance && distance <= p.run.Epsilon && p.holds(side) {
+	if distance := op.Max(Relative, p.d, p.x); 0 < distance && distance <= p.run.Epsilon && p.holds(side) {
 		return distance, nil
 	}
 	tolerance := 0.4 * tau
@@ -83,7 +83,7 @@ func (p *prover[V]) bound(side, tau float64) (float64, error) {
 		if err := p.push(side, tau, tolerance); err != nil {
 			return 0, err
 		}
-		distance := op.Max(relative, p.d, p.x)
+		distance := op.Max(Relative, p.d, p.x)
 		// A bound that is too far away is of no use, and need not be verified.
 		if distance > p.run.Epsilon || p.holds(side) {
 			return distance, nil

@@ -100,7 +100,7 @@ func advance[V any](op Vectors[V], x, next, scale V) (change float64, diverged b
 	defer op.Free(step)
 	op.Zip(step, minus, next, x)
 	op.Zip(x, first, next, next)
-	return op.Max(relative, step, scale), !finite(op.Max(func(x, _ float64) float64 { return math.Abs(x) }, x, x))
+	return op.Max(Relative, step, scale), !finite(op.Max(func(x, _ float64) float64 { return math.Abs(x) }, x, x))
 }
 
 // advanceArrays does that in one pass, which costs less than a sweep. It returns NaN if next has diverged.
@@ -114,7 +114,7 @@ func advanceArrays(x, next, scale []float64) float64 {
 				return math.NaN()
 			}
 			if math.Abs(step) > change*(math.Abs(scale[i])+floor) {
-				change = relative(step, scale[i])
+				change = Relative(step, scale[i])
 			}
 		}
 		return change

@@ -61,20 +61,20 @@ func (p *poisson) tabulate() {
 	}
 }
 
-// Clock weighs the iterates of a uniformised chain for one time bound.
-type Clock struct {
+// clock weighs the iterates of a uniformised chain for one time bound.
+type clock struct {
 	steps      *poisson
 	rate, time float64
 	cumulative bool
 }
 
-// NewClock returns the weights for the value at a time or, if cumulative, for its integral until then.
-func NewClock(rate, time float64, cumulative bool) Clock {
-	return Clock{newPoisson(rate * time), rate, time, cumulative}
+// newClock returns the weights for the value at a time or, if cumulative, for its integral until then.
+func newClock(rate, time float64, cumulative bool) clock {
+	return clock{newPoisson(rate * time), rate, time, cumulative}
 }
 
 // Weights returns the weight of the iterate after k steps, and that of all later ones together.
-func (c Clock) Weights(k float64) (weight, rest float64) {
+func (c clock) Weights(k float64) (weight, rest float64) {
 	p := c.steps
 	switch {
 	case k < p.left && c.cumulative:
@@ -94,7 +94,7 @@ func (c Clock) Weights(k float64) (weight, rest float64) {
 }
 
 // Total returns the sum of all weights.
-func (c Clock) Total() float64 {
+func (c clock) Total() float64 {
 	if c.cumulative {
 		return c.time
 	}
@@ -102,14 +102,14 @@ func (c Clock) Total() float64 {
 }
 
 // Mean returns the expected number of steps.
-func (c Clock) Mean() float64 { return c.steps.mean }
+func (c clock) Mean() float64 { return c.steps.mean }
 
 // Steps returns a number of steps after which all weights are zero.
-func (c Clock) Steps() float64 { return c.steps.right() }
+func (c clock) Steps() float64 { return c.steps.right() }
 
 // Rounding bounds the relative error of the weights up to some step. It covers the error of the time,
 // as in Evolution.TimeError.
-func (c Clock) Rounding(steps, timeError float64) float64 {
+func (c clock) Rounding(steps, timeError float64) float64 {
 	rounding := 4*Ulp + c.timing(steps, timeError)
 	if steps >= c.steps.left {
 		rounding += c.steps.rounding()
@@ -118,7 +118,7 @@ func (c Clock) Rounding(steps, timeError float64) float64 {
 }
 
 // timing is the part of Rounding that is due to the time.
-func (c Clock) timing(steps, timeError float64) float64 {
+func (c clock) timing(steps, timeError float64) float64 {
 	if c.time == 0 {
 		return 0
 	}
@@ -127,6 +127,6 @@ func (c Clock) timing(steps, timeError float64) float64 {
 
 // Underflow bounds the absolute error of a weighted sum of iterates whose entries are at most greatest,
 // and each of which has taken at most so many operations. Any of them may have underflowed, and so may the weights.
-func (c Clock) Underflow(greatest, operations float64) float64 {
+func (c clock) Underflow(greatest, operations float64) float64 {
 	return max(Tiny, (operations+4)*quantum*max(1, greatest)) * max(1, c.Total())
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// trueWeights returns what Clock.Weights should, for each step up to some count.
+// trueWeights returns what clock.Weights should, for each step up to some count.
 func trueWeights(rate float64, time *big.Float, cumulative bool, count int) (weights, rests []*big.Float) {
 	mean := mul(wide(rate), time)
 	weights = []*big.Float{exp(wide(0).Neg(mean))}
@@ -39,7 +39,7 @@ func TestClockHoldsItsRounding(t *testing.T) {
 	} {
 		for _, cumulative := range []bool{false, true} {
 			for _, side := range []float64{-1, 1} {
-				clock := NewClock(c.rate, c.time, cumulative)
+				clock := newClock(c.rate, c.time, cumulative)
 				time := mul(wide(c.time), add(wide(1), wide(side*(c.timeError+ValueError))))
 				weights, rests := trueWeights(c.rate, time, cumulative, int(clock.Steps())+200)
 				for k := 0.0; k <= clock.Steps()+1; k += 1 + float64(int(clock.Steps())/1000) {
@@ -55,8 +55,8 @@ func TestClockHoldsItsRounding(t *testing.T) {
 }
 
 func TestClockBeyondTheRangeOfDoubles(t *testing.T) {
-	weight, rest := NewClock(1e10, 1e305, false).Weights(1e6)
+	weight, rest := newClock(1e10, 1e305, false).Weights(1e6)
 	require.Equal(t, []float64{0, 1}, []float64{weight, rest})
-	weight, rest = NewClock(1e10, 1e305, true).Weights(1e6)
+	weight, rest = newClock(1e10, 1e305, true).Weights(1e6)
 	require.Equal(t, []float64{1e-10, 1e305}, []float64{weight, rest})
 }

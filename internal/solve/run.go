@@ -160,7 +160,3 @@ func (r *Run) Report(format string, args ...any) {
 		r.Progress(format, args...)
 	}
 }
-
-// Crossing returns the sweeps that a drift needs to cross a square grid of states several times.
-// An iteration may show no progress for that long, and still be the best method.
-func Crossing(states int) int { return int(8 * math.Sqrt(float64(states))) }

@@ -79,7 +79,7 @@ func Square(run *Run, chain Dense, rounding float64, rewards, x []float64, rate,
 		steps = math.Ldexp(1, max(doublings, 0))
 		var err float64
 		chain, rewards, err = chain.exponential(rewards, rate, time/steps)
-		accuracy.Rel = drift(rounding, 2*steps+1000) + drift(err, steps) + NewClock(rate, time, false).timing(math.Inf(1), timeError)
+		accuracy.Rel = drift(rounding, 2*steps+1000) + drift(err, steps) + newClock(rate, time, false).timing(math.Inf(1), timeError)
 	}
 	// Each of a row's products may underflow, in each term of the exponential and in each power.
 	accuracy.Abs = max(Tiny, (steps+200)*float64(8*n*n)*quantum*max(1, greatest))
@@ -120,7 +120,7 @@ func (d Dense) exponential(rewards []float64, rate, time float64) (sum Dense, ea
 		}
 		terms = max(terms, count)
 	}
-	steps, spans := NewClock(rate, time, false), NewClock(rate, time, true)
+	steps, spans := newClock(rate, time, false), newClock(rate, time, true)
 	for k := 0.0; ; k++ {
 		mass, above := steps.Weights(k)
 		span, _ := spans.Weights(k)

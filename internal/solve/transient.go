@@ -2,7 +2,6 @@ package solve
 
 import (
 	"math"
-	"slices"
 )
 
 // Transient runs an Evolution. In continuous time, x must hold the rewards if there are any,
@@ -26,6 +25,9 @@ type transient[S, V any] struct {
 	x, previous V
 	steps       float64
 	nextCheck   float64
+
+	sum      V       // of the iterates, in continuous time without a series
+	greatest float64 // of their entries
 
 	limit         *V
 	limitAccuracy Accuracy
@@ -85,70 +87,47 @@ func (t *transient[S, V]) discrete() (Accuracy, error) {
 	return Accuracy{Rel: t.rounding(), Abs: underflow}.Then(drift), nil
 }
 
-// continuous adds up the iterates, weighted by the probability of each number of steps or,
-// for rewards, by the time spent between two steps.
 func (t *transient[S, V]) continuous() (Accuracy, error) {
 	s, job := t.stepper, t.job
-	times := []float64{job.Time}
-	var sum V
+	u := Uniformisation{Rate: s.Rate(), TimeError: job.TimeError, Cumulative: job.Rewards != nil, Greatest: s.Max(first, t.x, t.x)}
+	t.greatest = u.Greatest
 	if job.Series != nil {
-		times = job.Series.Times
-	} else {
-		sum = s.Like(t.x)
-		defer s.Free(sum)
+		u.Times = job.Series.Times
+		return u.Sum(t)
 	}
-	clocks := make([]Clock, len(times))
-	for i, time := range times {
-		clocks[i] = NewClock(s.Rate(), time, job.Rewards != nil)
+	u.Times, t.sum = []float64{job.Time}, s.Like(t.x)
+	defer s.Free(t.sum)
+	accuracy, err := u.Sum(t)
+	if err == nil {
+		s.Zip(job.X, first, t.sum, t.sum)
 	}
-	longest := clocks[slices.Index(times, slices.Max(times))]
-	greatest := s.Max(first, t.x, t.x)
-	budget := t.run.Epsilon / 4
+	return accuracy, err
+}
 
-	var cut float64
-	var settled bool
-	var drift Accuracy
-	for {
-		settled, drift, _ = t.settled(longest.Steps()-t.steps, false)
-		cut = 0
-		for i, clock := range clocks {
-			weight, rest := clock.Weights(t.steps)
-			if settled {
-				weight, rest = weight+rest, 0
-			}
-			if job.Series != nil {
-				job.Series.Values[i] += weight * s.AtFocus(t.x)
-				cut = max(cut, relative(rest*greatest, job.Series.Values[i]))
-				continue
-			}
-			if weight > 0 {
-				s.Accumulate(sum, weight, t.x)
-			}
-			cut = t.truncation(rest*greatest, sum, clock.Total()*greatest*budget)
-		}
-		if cut <= budget {
-			break
-		}
-		if err := t.step(longest.Mean()); err != nil {
-			return Unproved, err
-		}
+func (t *transient[S, V]) Step(_, mean float64) error { return t.step(mean) }
+func (t *transient[S, V]) Rounding() float64          { return t.stepper.Rounding() }
+
+func (t *transient[S, V]) Settled(_, remaining float64) (Accuracy, bool) {
+	settled, drift, _ := t.settled(remaining, false)
+	return drift, settled
+}
+
+func (t *transient[S, V]) Add(time int, _, weight, rest float64) (cut float64, complete bool) {
+	budget := t.run.Epsilon / 4
+	if series := t.job.Series; series != nil {
+		series.Values[time] += weight * t.stepper.AtFocus(t.x)
+		cut = Relative(rest*t.greatest, series.Values[time])
+		return cut, cut <= budget
 	}
-	if job.Series == nil {
-		s.Zip(job.X, first, sum, sum)
+	if weight > 0 {
+		t.stepper.Accumulate(t.sum, weight, t.x)
 	}
-	// The probability of staying is a difference, so its error is absolute. That is an error in the
-	// generator's diagonal, which grows with the time; or, step by step, one relative to the margin.
-	rounding := t.rounding() / (RateMargin - 1)
-	if !settled {
-		rounding = min(rounding, t.rounding()+math.Expm1(longest.Mean()*s.Rounding()))
+	total := 1.0
+	if t.job.Rewards != nil {
+		total = t.job.Time
 	}
-	weights := 0.0
-	for _, clock := range clocks {
-		weights = max(weights, clock.Rounding(t.steps, job.TimeError))
-	}
-	drift.Abs *= longest.Total()
-	iterates := Accuracy{Rel: rounding + 2*t.steps*Ulp, Abs: longest.Underflow(greatest, t.steps*s.Rounding()/Ulp)}.Then(drift)
-	return iterates.Then(Accuracy{Rel: weights}).Then(floored(cut)), nil
+	cut = t.truncation(rest*t.greatest, t.sum, total*t.greatest*budget)
+	return cut, cut <= budget
 }
 
 // truncation returns the relative error of leaving at most rest out of each entry of sum.
@@ -173,7 +152,7 @@ func (t *transient[S, V]) truncation(rest float64, sum V, hopeless float64) floa
 		if sum == 0 {
 			return 0
 		}
-		return relative(rest, sum)
+		return Relative(rest, sum)
 	}, sum, sum)
 }
 
@@ -188,13 +167,13 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 	if t.job.Series != nil && !earning {
 		// The one state that matters shows cheaply when it is too early to look at all.
 		now := s.AtFocus(t.x)
-		if relative(now-s.AtFocus(t.previous), now) > budget || now == 0 && remaining < 16*t.steps {
+		if Relative(now-s.AtFocus(t.previous), now) > budget || now == 0 && remaining < 16*t.steps {
 			return false, Accuracy{}, 0
 		}
 	}
 
 	// The step is monotone and at most homogeneous, so relative changes never grow.
-	change := s.Max(func(x, previous float64) float64 { return relative(x-previous, min(x, previous)) }, t.x, t.previous)
+	change := s.Max(func(x, previous float64) float64 { return Relative(x-previous, min(x, previous)) }, t.x, t.previous)
 	noise := s.Rounding()
 	if s.Rate() > 0 {
 		noise /= RateMargin - 1
@@ -213,8 +192,8 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 	switch spread := high - low; {
 	case earning && low > 0 && spread <= budget*low:
 		return true, Accuracy{Rel: spread / low}, (low + high) / 2
-	case !earning && relative(spread, low) <= budget:
-		return true, floored(relative(spread, low)), 0
+	case !earning && Relative(spread, low) <= budget:
+		return true, floored(Relative(spread, low)), 0
 	}
 
 	if t.job.Limit != nil && t.limit == nil && change < budget && remaining > 8*t.steps {
@@ -225,7 +204,7 @@ func (t *transient[S, V]) settled(remaining float64, earning bool) (settled bool
 		}
 	}
 	if t.limit != nil {
-		gap := s.Max(func(x, limit float64) float64 { return relative(x-limit, x) }, t.x, *t.limit)
+		gap := s.Max(func(x, limit float64) float64 { return Relative(x-limit, x) }, t.x, *t.limit)
 		if drift = t.limitAccuracy.Then(floored(gap)); drift.Rel <= budget {
 			return true, drift, 0
 		}

@@ -73,7 +73,7 @@ func (p *Problem) best(aim graph.Aim, state uint32, x []float64) (pick uint32, b
 		if p.Rewards != nil {
 			value += p.Rewards[row]
 		}
-		if pick == indifferent || better(aim, value, best) {
+		if pick == indifferent || aim.Better(value, best) {
 			pick, best = row, value
 		}
 	}

@@ -21,7 +21,7 @@ func (r *reader) decide(q *quantity.Query[sparse.Bits, sparse.Bits]) {
 	case q.Kind == quantity.Until:
 		r.avoid(q.Goal, by)
 	case q.Kind == quantity.Reach:
-		r.steer(r.avoid(q.Goal, by), by)
+		r.Steer(r.picks, r.avoid(q.Goal, by), by)
 	case q.Aim == graph.Min:
 		idle := graph.EndComponents(r, free)
 		r.take(idle)
@@ -33,7 +33,7 @@ func (r *reader) decide(q *quantity.Query[sparse.Bits, sparse.Bits]) {
 		inner := graph.EndComponents(r, by)
 		earning := r.And(inner, q.Earning)
 		r.take(earning)
-		r.steer(r.steer(r.Owners(earning), inner), by)
+		r.Steer(r.picks, r.Steer(r.picks, r.Owners(earning), inner), by)
 	}
 }
 
@@ -48,17 +48,9 @@ func (r *reader) take(rows sparse.Bits) {
 	}
 }
 
-// steer gives each state that can reach a set by some rows one that may lead closer to it. It returns those states, and the set.
-func (r *reader) steer(to, by sparse.Bits) sparse.Bits {
-	return r.Search(to, by, func(state, row uint32) bool {
-		r.picks[state] = row
-		return true
-	})
-}
-
 func (r *reader) reachSurely(goal, by sparse.Bits) {
 	surely := graph.Surely(r, graph.Max, goal, r.Backward(goal, by), by)
-	r.steer(goal, r.Staying(by, surely))
+	r.Steer(r.picks, goal, r.Staying(by, surely))
 }
 
 // avoid keeps the states that can surely avoid a goal among themselves, and returns them.

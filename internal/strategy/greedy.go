@@ -23,7 +23,7 @@ func (r *reader) Average(run *solve.Run, job solve.Averages[sparse.Bits, []float
 		var best float64
 		r.picks[s] = indifferent
 		for row, end := r.RowsOf(s); row < end; row++ {
-			if value := job.Rewards[row] + expected(r.Matrix, row, bias); job.Inner.Has(row) && (r.picks[s] == indifferent || better(job.Aim, value, best)) {
+			if value := job.Rewards[row] + expected(r.Matrix, row, bias); job.Inner.Has(row) && (r.picks[s] == indifferent || job.Aim.Better(value, best)) {
 				r.picks[s], best = row, value
 			}
 		}
@@ -73,7 +73,7 @@ func (r *reader) Solve(run *solve.Run, job solve.Equations[sparse.Bits, []float6
 				continue
 			}
 			value, leaves := r.leave(job, row, func(t uint32) bool { return t == s || class != 0 && classes[t] == class })
-			if leaves && (!best.found || better(job.Aim, value, best.value)) {
+			if leaves && (!best.found || job.Aim.Better(value, best.value)) {
 				*best = exit{true, s, row, value}
 			}
 		}
@@ -89,7 +89,7 @@ func (r *reader) Solve(run *solve.Run, job solve.Equations[sparse.Bits, []float6
 			doors.Add(best.state)
 		}
 	}
-	r.steer(doors, inner)
+	r.Steer(r.picks, doors, inner)
 	return accuracy, nil
 }
 

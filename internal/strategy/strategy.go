@@ -37,7 +37,7 @@ type Strategy struct {
 }
 
 // choices has a row for each state, or indifferent.
-type choices []uint32
+type choices = sparse.Policy
 
 const indifferent = math.MaxUint32
 
@@ -153,9 +153,4 @@ func (p Problem) under(s *Strategy) Problem {
 	}
 	chain.Earning = sparse.Positive(chain.Rewards)
 	return chain
-}
-
-// better reports whether a candidate serves an aim better than the best so far.
-func better(aim graph.Aim, candidate, best float64) bool {
-	return aim == graph.Min && candidate < best || aim == graph.Max && candidate > best
 }

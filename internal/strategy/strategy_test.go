@@ -126,7 +126,7 @@ func TestInducedChainAttainsTheBestOfAllStrategies(t *testing.T) {
 		attained := chainValues(p, rows)
 		eachStrategy(p.Matrix, nil, func(other []uint32) {
 			for state, value := range chainValues(p, other) {
-				if better(p.Aim, value, attained[state]) {
+				if p.Aim.Better(value, attained[state]) {
 					require.InDelta(t, attained[state], value, 1e-6*value+1e-8, "round %d, state %d: %v beats %v", round, state, other, rows)
 				}
 			}
@@ -156,7 +156,7 @@ func unfold(p Problem, s *Strategy, state uint32, step int) (best float64) {
 		for e := p.Matrix.Rows[row]; e < p.Matrix.Rows[row+1]; e++ {
 			value += p.Matrix.Weights[e] * unfold(p, s, p.Matrix.Cols[e], step+1)
 		}
-		if row == from || better(p.Aim, value, best) {
+		if row == from || p.Aim.Better(value, best) {
 			best = value
 		}
 	}

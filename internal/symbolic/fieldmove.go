@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/refract-mc/refract/dd"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/prime"
 )
 
@@ -12,8 +13,6 @@ const (
 	// maxDenseBits and maxDenseElements bound the arrays of a dense product.
 	maxDenseBits     = 22
 	maxDenseElements = 1 << 24
-	// elementsPerStep is how many array elements cost as much as one step on diagrams.
-	elementsPerStep = 48
 )
 
 // fieldMove is a move with its weights in the field.
@@ -101,7 +100,7 @@ func newDenseMatrix(weights, writes dd.DD, bits int) *denseMatrix {
 		if nodes = below; len(nodes)<<bits > maxDenseElements {
 			return nil
 		}
-		d.cost += int64(len(nodes)) << bits / elementsPerStep
+		d.cost += int64(len(nodes)) << bits / plan.ElementsPerStep
 	}
 	for _, n := range nodes {
 		d.terminals = append(d.terminals, elementOf(m.Terminal(n)))

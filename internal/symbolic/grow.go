@@ -9,6 +9,7 @@ import (
 
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 )
 
 // growDomains extends the domains to the states that fail for want of a value, and beyond them to
@@ -37,8 +38,6 @@ func (s *search) growDomains() (bool, error) {
 
 const (
 	maxScoutDoublings = 20
-	// approximationWork bounds the search for the over-approximation, which can be far larger than the truth.
-	approximationWork = 1 << 20
 	// firstApproximation is the number of combinations of values that an over-approximation may have in round 0.
 	// It is multiplied by four each round, until it is maxDomain.
 	firstApproximation = 1 << 12
@@ -52,7 +51,7 @@ func (s *search) lookAhead() (covered bool, err error) {
 		s.overApproximation = s.Manager.Zero()
 		t := s.newTranslator(newDomains(s.Manager))
 		t.optimistic = true
-		err = s.Manager.Try(context.Background(), approximationWork, func() {
+		err = s.Manager.Try(context.Background(), plan.ApproximationSteps, func() {
 			scope := s.Manager.Scope()
 			defer scope.Close()
 			relations := s.relationsOf(t.events(s.Model, s.checks))

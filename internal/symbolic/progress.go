@@ -3,15 +3,8 @@ package symbolic
 import (
 	"context"
 	"slices"
-)
 
-const (
-	// restingRounds is how long a block must go without a split to count as settled.
-	restingRounds = 2
-	// Blocks that still double in that time, when there is one for this many steps of the trial,
-	// are taken to go on until little is left to gain.
-	trialPerBlock = 400
-	minExplosion  = 500
+	"github.com/refract-mc/refract/internal/plan"
 )
 
 // progress estimates how far a refinement has come. Where lumping pays, states drop into their
@@ -31,7 +24,7 @@ func (r *refiner) record(unsettled []int) {
 		return
 	}
 	r.sizes = append(r.sizes, len(r.blocks))
-	if r.recent = append(r.recent, unsettled); len(r.recent) <= restingRounds {
+	if r.recent = append(r.recent, unsettled); len(r.recent) <= plan.RestingRounds {
 		return
 	}
 	r.recent = r.recent[1:]
@@ -60,6 +53,6 @@ func (r *refiner) affords(step func()) bool {
 }
 
 func (r *refiner) isExploding() bool {
-	earlier := len(r.sizes) - 1 - restingRounds
-	return earlier >= 0 && len(r.blocks) > max(2*r.sizes[earlier], int(r.request.Trial/trialPerBlock), minExplosion)
+	earlier := len(r.sizes) - 1 - plan.RestingRounds
+	return earlier >= 0 && len(r.blocks) > max(2*r.sizes[earlier], int(r.request.Trial/plan.TrialPerBlock), plan.MinExplosion)
 }

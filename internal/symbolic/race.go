@@ -13,16 +13,7 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/model"
-)
-
-const (
-	// headStart is the work that the favourite order may take, after translation, before it gets rivals.
-	headStart = 200_000
-	// openRace is the work after which only that order and the most promising rival go on.
-	openRace = 3_000_000
-	// handicap is how many times a rival's work counts. The favourite tends to give the smaller
-	// diagrams, and a rival that is no better should cost little.
-	handicap = 2
+	"github.com/refract-mc/refract/internal/plan"
 )
 
 // race searches for the reachable states in several orders of the variables, each with a manager
@@ -44,9 +35,9 @@ func race(ctx context.Context, m *model.Model, options Options) *racer {
 	// No order saves the work of translating commands and tables, so that does not count.
 	_, branches := m.Size()
 	limit := int64(0)
-	alone := 1 + int64(headStart*cmp.Or(options.OrderBudget, 1))
+	alone := 1 + int64(plan.HeadStart*cmp.Or(options.OrderBudget, 1))
 	for {
-		next := alone + workPerBranch*int64(branches) + workPerEntry*first.search.domains.size()
+		next := alone + plan.StepsPerBranch*int64(branches) + plan.StepsPerTableEntry*first.search.domains.size()
 		if next <= limit {
 			break
 		}
@@ -58,9 +49,9 @@ func race(ctx context.Context, m *model.Model, options Options) *racer {
 		}
 	}
 	for _, rival := range p.rivals() {
-		racers = append(racers, newRacer(ctx, newToolkit(m, options).newSearch(rival), handicap))
+		racers = append(racers, newRacer(ctx, newToolkit(m, options).newSearch(rival), plan.Handicap))
 	}
-	for open := limit - alone + openRace; ; limit *= 2 {
+	for open := limit - alone + plan.OpenRace; ; limit *= 2 {
 		var lap kernel.Group
 		for _, r := range racers {
 			lap.Go(func() { r.advance(limit, &finish) })
@@ -75,12 +66,6 @@ func race(ctx context.Context, m *model.Model, options Options) *racer {
 		options.Progress("reachable states: %d steps so far, in %d variable order(s)", limit, len(racers))
 	}
 }
-
-// Generous estimates of the work of translation.
-const (
-	workPerBranch = 100
-	workPerEntry  = 32
-)
 
 // racer is a search that can pause.
 type racer struct {

@@ -53,7 +53,7 @@ func (x *system) pose(r *request) (p problem, err error) {
 	}
 	p.earnings, p.inputError = x.Earnings(rewards)
 	p.Earning = sparse.Positive(p.earnings.Floats)
-	if x.Model.Kind == model.CTMC && !x.Exact() && slices.ContainsFunc(rewards.Rows.Floats, suspect) {
+	if x.Kind == model.CTMC && !x.Exact() && slices.ContainsFunc(rewards.Rows.Floats, suspect) {
 		for s := range uint32(x.Len()) {
 			if first, end := x.RowsOf(s); slices.ContainsFunc(rewards.Rows.Floats[first:end], suspect) {
 				p.lifted, p.lift = append(p.lifted, s), max(p.lift, x.Sum(x.Entries(s)).Float)

@@ -6,26 +6,24 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
-// maxHomes limits the homes of a chain, each of which costs one equation system.
-const maxHomes = 16
-
-// homes reduces a stiff chain to its visits to a few states: one in each region that it is slow to leave.
+// regeneration reduces a stiff chain to its visits to a few regeneration points: one state in each region that it is slow to leave.
 //
-// Every state soon reaches a home or the exit, so iteration finds what happens until then: the reward,
+// Every state soon reaches a point or the exit, so iteration finds what happens until then: the reward,
 // the time, and the probability of each end. All are sums of non-negative terms, and so keep their
-// relative accuracy however rare they are. The stiffness is left to the elimination of the homes.
-type homes struct {
+// relative accuracy however rare they are. The stiffness is left to the elimination of the points.
+type regeneration struct {
 	states []uint32
-	cycle  *system     // stops at the homes
-	rhs    [][]float64 // for each home, then for the exit or the time, then for the reward
+	cycle  *system     // stops at the points
+	rhs    [][]float64 // for each point, then for the exit or the time, then for the reward
 
 	solved   [][]float64    // for the first so many of rhs
 	guess    []float64      // for the next, from the last round of the race
 	accuracy solve.Accuracy // of those solved
-	atHomes  float64        // their relative error in the homes
+	atPoints float64        // their relative error in the points
 }
 
 // walker takes random steps in a chain.
@@ -67,15 +65,15 @@ func (w walker) mostVisited(path []uint32) (most uint32) {
 	return most
 }
 
-// findHomes walks from each state until it meets an earlier walk. Where that takes
+// findRegenerationPoints walks from each state until it meets an earlier walk. Where that takes
 // long, the walk is caught in a new region. It returns nil if there are too many.
-func (s *system) findHomes(ctx context.Context) (states []uint32) {
+func (s *system) findRegenerationPoints(ctx context.Context) (states []uint32) {
 	w, covered := s.newWalker(), NewBits(s.States())
 	var path []uint32
 	for start := range uint32(s.States()) {
 		var ended bool
 		if path, ended = w.walk(path[:0], start, covered); !ended {
-			if len(states) == maxHomes || ctx.Err() != nil {
+			if len(states) == plan.MaxRegenerationPoints || ctx.Err() != nil {
 				return nil
 			}
 			states = append(states, w.mostVisited(path))
@@ -90,7 +88,7 @@ func (s *system) findHomes(ctx context.Context) (states []uint32) {
 // stoppingAt returns the chain that ends on entering one of some states, and each row's probability of entering each.
 func (s *system) stoppingAt(states []uint32) (cycle *system, entering [][]float64) {
 	stopped := *s
-	stopped.times, stopped.homes, stopped.exits = nil, nil, make([]float64, s.States())
+	stopped.times, stopped.regeneration, stopped.exits = nil, nil, make([]float64, s.States())
 	copy(stopped.exits, s.exits)
 	for range states {
 		entering = append(entering, make([]float64, s.States()))
@@ -107,14 +105,14 @@ func (s *system) stoppingAt(states []uint32) (cycle *system, entering [][]float6
 	return &stopped, entering
 }
 
-// reduceToHomes returns the chain of the homes with all but one eliminated, and the relative error of its results.
-func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], float64, error) {
-	if run.Patience < firstPatience {
+// regenerate returns the chain of the points with all but one eliminated, and the relative error of its results.
+func (s *system) regenerate(run *solve.Run) (*solve.Elimination[solve.Wide], float64, error) {
+	if run.Patience < plan.FirstPatience {
 		return nil, 0, solve.ErrStalled
 	}
-	if s.homes == nil {
-		h := &homes{states: s.findHomes(run.Context)}
-		if s.homes = h; h.states != nil {
+	if s.regeneration == nil {
+		h := &regeneration{states: s.findRegenerationPoints(run.Context)}
+		if s.regeneration = h; h.states != nil {
 			h.cycle, h.rhs = s.stoppingAt(h.states)
 			if s.exits != nil {
 				h.rhs = append(h.rhs, s.exits, s.rhs)
@@ -123,7 +121,7 @@ func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], 
 			}
 		}
 	}
-	h := s.homes
+	h := s.regeneration
 	count := len(h.states)
 	if count == 0 {
 		return nil, 0, solve.ErrStalled
@@ -141,15 +139,15 @@ func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], 
 	}
 
 	chain := solve.NewElimination(solve.Wides{}, count)
-	for row, home := range h.states {
+	for row, point := range h.states {
 		var cols []int32
 		var weights []solve.Wide
 		for col, x := range h.solved {
 			if col == count && s.exits == nil {
 				col = int(chain.Time())
 			}
-			if x[home] > 0 {
-				cols, weights = append(cols, int32(col)), append(weights, solve.Widen(x[home], 0))
+			if x[point] > 0 {
+				cols, weights = append(cols, int32(col)), append(weights, solve.Widen(x[point], 0))
 			}
 		}
 		chain.SetRow(int32(row), cols, weights)
@@ -157,7 +155,7 @@ func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], 
 	if !chain.Reduce(run.Context, math.MaxInt64) {
 		return nil, 0, solve.ErrStalled
 	}
-	relative := math.Expm1(-2*float64(count)*math.Log1p(-h.atHomes)) + 2*chain.Rounding()
+	relative := math.Expm1(-2*float64(count)*math.Log1p(-h.atPoints)) + 2*chain.Rounding()
 	if !(relative <= run.Epsilon) {
 		h.states = nil // too near to underflow
 		return nil, 0, solve.ErrStalled
@@ -166,7 +164,7 @@ func (s *system) reduceToHomes(run *solve.Run) (*solve.Elimination[solve.Wide], 
 }
 
 // solve adds the solution for one right-hand side.
-func (h *homes) solve(run *solve.Run, rhs []float64) error {
+func (h *regeneration) solve(run *solve.Run, rhs []float64) error {
 	if h.guess == nil {
 		h.guess = h.cycle.newVector()
 	}
@@ -177,33 +175,33 @@ func (h *homes) solve(run *solve.Run, rhs []float64) error {
 	}
 	g := h.cycle.graph()
 	positive := g.Backward(Positive(rhs), g.Choices(g.Universe()))
-	for _, home := range h.states {
-		if positive.Has(home) {
-			h.atHomes = max(h.atHomes, accuracy.Rel+(accuracy.Abs+solve.Tiny)/x[home]+h.cycle.rounding)
+	for _, point := range h.states {
+		if positive.Has(point) {
+			h.atPoints = max(h.atPoints, accuracy.Rel+(accuracy.Abs+solve.Tiny)/x[point]+h.cycle.rounding)
 		} else {
-			x[home] = 0
+			x[point] = 0
 		}
 	}
 	h.solved, h.guess, h.accuracy = append(h.solved, x), nil, h.accuracy.Or(accuracy)
 	return nil
 }
 
-// gainByHomes returns the long-run reward of a closed chain.
-func (s *system) gainByHomes(run *solve.Run) (float64, solve.Accuracy, error) {
-	chain, relative, err := s.reduceToHomes(run)
+// gainByRegeneration returns the long-run reward of a closed chain.
+func (s *system) gainByRegeneration(run *solve.Run) (float64, solve.Accuracy, error) {
+	chain, relative, err := s.regenerate(run)
 	if err != nil {
 		return 0, solve.Unproved, err
 	}
 	return chain.Gain().Float(), solve.Accuracy{Rel: relative, Abs: solve.Tiny}, nil
 }
 
-// solveByHomes sets x to the solution of an open chain.
-func (s *system) solveByHomes(run *solve.Run, x []float64) (solve.Accuracy, error) {
-	chain, relative, err := s.reduceToHomes(run)
+// solveByRegeneration sets x to the solution of an open chain.
+func (s *system) solveByRegeneration(run *solve.Run, x []float64) (solve.Accuracy, error) {
+	chain, relative, err := s.regenerate(run)
 	if err != nil {
 		return solve.Unproved, err
 	}
-	h, total := s.homes, 1.0
+	h, total := s.regeneration, 1.0
 	copy(x, h.solved[len(h.solved)-1])
 	for i, wide := range chain.Values() {
 		value := wide.Float()

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/refract-mc/refract/internal/graph"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
 )
 
@@ -43,11 +44,11 @@ func wells(random *rand.Rand, closed bool) *system {
 	return b.build(members, true)
 }
 
-func TestHomesAgreeWithElimination(t *testing.T) {
+func TestRegenerationAgreesWithElimination(t *testing.T) {
 	for seed := range uint64(60) {
 		closed := seed%2 == 0
 		s := wells(rand.New(rand.NewPCG(seed, 1)), closed)
-		run := &solve.Run{Context: t.Context(), Epsilon: 1e-6, Patience: firstPatience}
+		run := &solve.Run{Context: t.Context(), Epsilon: 1e-6, Patience: plan.FirstPatience}
 		direct := &eliminator{system: s, rewards: s.rhs}
 		require.True(t, direct.reduce(t.Context(), math.MaxInt64))
 
@@ -57,10 +58,10 @@ func TestHomesAgreeWithElimination(t *testing.T) {
 		if closed {
 			want, got = want[:1], got[:1]
 			want[0], exact = direct.gain()
-			got[0], proved, err = s.gainByHomes(run)
+			got[0], proved, err = s.gainByRegeneration(run)
 		} else {
 			exact = direct.values(want)
-			proved, err = s.solveByHomes(run, got)
+			proved, err = s.solveByRegeneration(run, got)
 		}
 		require.NoError(t, err, "seed %d", seed)
 		require.LessOrEqual(t, proved.Rel, run.Epsilon)
