@@ -13,7 +13,7 @@ const (
 // ChooseTimedMethod returns the method for a property, given the one that was asked for and those that are exact for it.
 //
 // Zones come first: their cost does not depend on the unit of time, while that of digital clocks is a power of it.
-// But zones are compared in pairs and listed one by one, so digital clocks win where a long time is filled with
+// But zones are intersected in pairs and listed one by one, so digital clocks win where a long time is filled with
 // short delays, or where the locations are so many that they need diagrams.
 func ChooseTimedMethod(asked TimedMethod, zonesApply, digitalApplies bool) TimedMethod {
 	switch {
@@ -32,14 +32,14 @@ const (
 	ZoneSurveyWork = 5e9
 	// OperationsPerStoredZone is for allocating and hashing a zone, and for the collector's visits.
 	OperationsPerStoredZone = 20
-	// workPerDigitalState is for making a state's few successors, and for the hundred sweeps that a solver takes. It is a guess.
-	workPerDigitalState = 20 * WorkPerEntry
+	// workPerDigitalState is for making a state's few successors and solving for it. It is a guess, and a low one, since the states are overestimated.
+	workPerDigitalState = 10 * WorkPerEntry
 	// leastZoneWork is too little to be worth a second attempt.
 	leastZoneWork = 5e7
 )
 
-// WorkPerZoneOperation is for comparing or intersecting two zones over so many clocks: a pass over a matrix.
-func WorkPerZoneOperation(clocks int) int64 { return int64(10 + (clocks+1)*(clocks+1)) }
+// WorkPerZoneOperation is for comparing or intersecting two zones over so many clocks: a miss of the cache, and a pass over a matrix.
+func WorkPerZoneOperation(clocks int) int64 { return int64(50 + (clocks+1)*(clocks+1)) }
 
 // ZoneBytes is for a zone's matrix, its key in a table, and its state of the MDP.
 func ZoneBytes(clocks int) int64 { return int64(400 + 20*(clocks+1)*(clocks+1)) }

@@ -24,7 +24,8 @@ type node struct {
 type family struct {
 	nodes  []*node
 	byZone map[string]*node
-	sorted bool
+	index  zone.Index[*node] // in a gamble
+	linked bool              // each node can choose those that include it
 }
 
 // gamble is a move with several branches. What a strategy can achieve after one depends on when it takes the
@@ -153,7 +154,8 @@ func (b *backward) addOutcome(in arrival, z *zone.Zone, next *node) {
 	if outcome.choices = append(outcome.choices, next); !added {
 		return
 	}
-	for _, cell := range g.cells.nodes {
+	g.branches[in.branch].index.Add(z, outcome)
+	for _, cell := range b.crossing(&g.cells, z) {
 		if cell.level <= in.branch {
 			b.addIntersection(g, cell.zone, z, in.branch+1)
 		}
@@ -163,12 +165,7 @@ func (b *backward) addOutcome(in arrival, z *zone.Zone, next *node) {
 
 // addIntersection adds the cell that a cell has in common with a zone of a later branch.
 func (b *backward) addIntersection(g *gamble, cell, z *zone.Zone, level int) {
-	b.spend(1)
-	shared := cell.Intersect(z)
-	if shared == cell || shared == z { // each is, or will be, a cell of at most this level
-		return
-	}
-	if shared = b.useful(g.from, shared); shared != nil {
+	if shared := b.useful(g.from, cell.Intersect(z)); shared != nil {
 		b.addCell(g, shared, level)
 	}
 }
@@ -178,43 +175,49 @@ func (b *backward) addCell(g *gamble, z *zone.Zone, level int) {
 	cell, added := b.find(&g.cells, g.from, z)
 	if added {
 		cell.gamble, cell.level = g, len(g.branches)
+		g.cells.index.Add(z, cell)
 		b.waitFor(cell, g.from, z)
 	}
 	done := cell.level
 	cell.level = min(done, level)
 	for i := level; i < done; i++ {
-		for _, outcome := range g.branches[i].nodes {
+		for _, outcome := range b.crossing(&g.branches[i], z) {
 			b.addIntersection(g, z, outcome.zone, i+1)
 		}
 	}
 }
 
-// least returns the least nodes of a finished family whose zones include z, leaving out one.
-func (a *automaton) least(f *family, z *zone.Zone, except *node) (least []*node) {
-	first, _ := slices.BinarySearchFunc(f.nodes, z, func(n *node, z *zone.Zone) int { return zone.Compare(n.zone, z) })
-	a.spend(len(f.nodes) - first)
-	for _, n := range f.nodes[first:] {
-		if n != except && n.zone.Includes(z) && !slices.ContainsFunc(least, func(m *node) bool { return n.zone.Includes(m.zone) }) {
-			least = append(least, n)
-		}
-	}
-	return least
+// crossing returns the nodes of a family whose intersection with z may be a new zone.
+func (a *automaton) crossing(f *family, z *zone.Zone) []*node {
+	defer a.account(f)
+	return f.index.Crossing(z)
+}
+
+// above returns the least nodes of a family whose zones include z and more.
+func (a *automaton) above(f *family, z *zone.Zone) []*node {
+	defer a.account(f)
+	return f.index.Above(z)
+}
+
+func (a *automaton) account(f *family) {
+	a.spend(f.index.Steps)
+	f.index.Steps = 0
 }
 
 // successor returns the node to which one branch of a gamble leads from a cell, or nil if the target is then out of reach.
+// The search must be over.
 func (a *automaton) successor(cell *node, branch int) *node {
 	f := &cell.gamble.branches[branch]
-	if !f.sorted {
-		f.sorted = true
-		slices.SortFunc(f.nodes, func(m, n *node) int { return zone.Compare(m.zone, n.zone) })
+	if !f.linked {
+		f.linked = true
 		for _, n := range f.nodes {
-			n.choices = append(n.choices, a.least(f, n.zone, n)...)
+			n.choices = append(n.choices, a.above(f, n.zone)...)
 		}
 	}
 	if n := f.byZone[cell.zone.Key()]; n != nil {
 		return n
 	}
-	switch options := a.least(f, cell.zone, nil); len(options) {
+	switch options := a.above(f, cell.zone); len(options) {
 	case 0:
 		return nil
 	case 1:

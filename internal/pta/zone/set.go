@@ -84,12 +84,34 @@ func (z *Zone) appendMinus(pieces Set, w *Zone) Set {
 	return pieces
 }
 
+// joins reports whether the union of two zones is convex: no point of their hull is beyond a face of each.
+// Two constraints that each meet a zone exclude it together only by a negative cycle through both.
+func (z *Zone) joins(w *Zone) bool {
+	hull := func(x, y int) Bound { return max(z.Bound(x, y), w.Bound(x, y)) }
+	for i, ours := range z.bounds {
+		if ours >= w.bounds[i] {
+			continue
+		}
+		a := Constraint{i / z.n, i % z.n, ours}.Not()
+		for j, theirs := range w.bounds {
+			if theirs >= z.bounds[j] {
+				continue
+			}
+			b := Constraint{j / z.n, j % z.n, theirs}.Not()
+			if a.Bound.plus(hull(a.Y, b.X)).plus(b.Bound).plus(hull(b.Y, a.X)) >= AtMost(0) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // Merged returns the same set, with any two zones whose union is convex made one.
 func (s Set) Merged() (merged Set) {
 	for _, z := range s {
 		for i := 0; i < len(merged); i++ {
-			if hull := z.Hull(merged[i]); len(Set{hull}.Minus(Set{z, merged[i]})) == 0 {
-				z, merged, i = hull, slices.Delete(merged, i, i+1), -1
+			if z.joins(merged[i]) {
+				z, merged, i = z.Hull(merged[i]), slices.Delete(merged, i, i+1), -1
 			}
 		}
 		merged = merged.With(z)

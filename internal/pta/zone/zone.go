@@ -1,7 +1,7 @@
 // Package zone computes with sets of clock valuations in dense time.
 //
 // A Zone is a convex set, held as a difference-bound matrix in canonical form (Dill; Bengtsson and Yi).
-// A Set is a union of zones (set.go). Both are immutable, and nil is the empty one.
+// A Set is a union of zones (set.go). Both are immutable, and nil is the empty one. An Index searches many zones (index.go).
 // Clocks are numbered from 1. Clock 0 is always zero, so that x<=5 is x-0<=5.
 package zone
 
@@ -87,9 +87,6 @@ func (z *Zone) Key() string {
 	return string(key)
 }
 
-// Compare is a total order in which a zone comes before those that include it.
-func Compare(a, b *Zone) int { return slices.Compare(a.bounds, b.bounds) }
-
 // Includes reports whether w, which is not empty, is a subset of z.
 func (z *Zone) Includes(w *Zone) bool {
 	for i, b := range w.bounds {
@@ -137,6 +134,18 @@ func (z *Zone) At(x int, value int64) *Zone {
 	return z.Where(Constraint{x, 0, AtMost(value)}).Where(Constraint{0, x, AtMost(-value)})
 }
 
+// apart reports whether one bound of w excludes z. That is so for most zones that are disjoint.
+func (z *Zone) apart(w *Zone) bool {
+	for x := range z.n {
+		for y, b := range w.row(x) {
+			if z.excludes(Constraint{x, y, b}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Intersect returns what two zones share.
 func (z *Zone) Intersect(w *Zone) *Zone {
 	if z == nil || w == nil {
@@ -147,12 +156,8 @@ func (z *Zone) Intersect(w *Zone) *Zone {
 	} else if z.Includes(w) {
 		return w
 	}
-	for x := range z.n { // most disjoint zones are found here, before anything is allocated
-		for y, b := range w.row(x) {
-			if z.excludes(Constraint{x, y, b}) {
-				return nil
-			}
-		}
+	if z.apart(w) {
+		return nil
 	}
 	z = z.clone()
 	for x := range z.n {

@@ -2,6 +2,7 @@ package zone
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -51,6 +52,39 @@ func TestOperationsAgreeWithTheirPoints(t *testing.T) {
 					[]bool{in && other, in && !other, in, s.has(grain, y), meets(x, y, 1), meets(x, y, -1)},
 					[]bool{both.has(x, y), minus.has(x, y), merged.has(x, y), before.has(x, y), past.has(x, y), future.has(x, y)})
 			}
+		}
+	}
+}
+
+func TestIndexAgreesWithAScan(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var index Index[*Zone]
+	var zones []*Zone
+	for range 600 {
+		z := randomZone(random)
+		if z == nil {
+			continue
+		}
+		crossing := slices.DeleteFunc(slices.Clone(zones), func(w *Zone) bool { return w.Includes(z) || z.Includes(w) || z.apart(w) })
+		require.ElementsMatch(t, crossing, index.Crossing(z))
+		above := slices.DeleteFunc(slices.Clone(zones), func(w *Zone) bool { return !w.Includes(z) || z.Includes(w) })
+		least := slices.DeleteFunc(slices.Clone(above), func(w *Zone) bool {
+			return slices.ContainsFunc(above, func(v *Zone) bool { return v != w && w.Includes(v) })
+		})
+		require.ElementsMatch(t, least, index.Above(z))
+		if !slices.ContainsFunc(zones, func(w *Zone) bool { return w.Key() == z.Key() }) {
+			zones = append(zones, z)
+			index.Add(z, z)
+		}
+	}
+	require.Greater(t, len(zones), 10*leafSize)
+}
+
+func TestZonesJoinIfTheyFillTheirHull(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 5000 {
+		if z, w := randomZone(random), randomZone(random); z != nil && w != nil {
+			require.Equal(t, len(Set{z.Hull(w)}.Minus(Set{z, w})) == 0, z.joins(w))
 		}
 	}
 }
