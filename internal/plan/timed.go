@@ -30,6 +30,9 @@ const (
 	// ZoneSurveyWork is for listing the locations and their reachable zones, before which nothing is known of what
 	// digital clocks would cost. It is a guess: some seconds, in which diagrams build most models that they can build.
 	ZoneSurveyWork = 5e9
+	// UntimedLocations are listed without regard to time, which spares most models a second search for their zones.
+	// It takes some milliseconds.
+	UntimedLocations = 4096
 	// OperationsPerStoredZone is for allocating and hashing a zone, and for the collector's visits.
 	OperationsPerStoredZone = 20
 	// workPerDigitalState is for making a state's few successors and solving for it. It is a guess, and a low one, since the states are overestimated.

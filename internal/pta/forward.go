@@ -65,42 +65,78 @@ type symbolic struct {
 	zone *zone.Zone
 }
 
-// searchForwards finds the reachable valuations of each location, and the faults among them.
-func (a *automaton) searchForwards() {
-	a.link(func(*move) bool { return true })
-	a.raiseCeilings()
-	var queue []symbolic
-	enter := func(l *location, z *zone.Zone) {
-		a.checkEntry(l, z)
-		for _, later := range l.invariant.Future(z) {
-			for _, wide := range a.extrapolate(later, l.ceilings) {
-				if a.spend(1 + len(l.reachable)); !l.reachable.Subsumes(wide) {
-					a.store(1)
-					l.reachable, queue = l.reachable.With(wide), append(queue, symbolic{l, wide})
-				}
-			}
+// forward is one search for the reachable valuations. It is exact if it meets no new location. Otherwise the
+// ceilings may have been too low, so that it finds too much, and the faults that it meets need not be real.
+type forward struct {
+	*automaton
+	queue     []symbolic
+	allowance int // of new locations, since too low a ceiling may let it find infinitely many
+	inexact   bool
+}
+
+func (f *forward) run() {
+	for _, l := range f.locations {
+		l.reachable = nil
+		for _, m := range l.moves {
+			m.taken = false
 		}
 	}
-	for _, s := range a.starts {
-		enter(s.location, s.clocks)
+	for _, s := range f.starts {
+		f.enter(s.location, s.clocks)
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		s := queue[0]
+	for ; len(f.queue) > 0; f.queue = f.queue[1:] {
+		s := f.queue[0]
 		if !slices.Contains(s.reachable, s.zone) { // a greater zone has replaced it
 			continue
 		}
 		for _, m := range s.moves {
-			z := s.zone.Intersect(m.guard)
-			if z == nil {
-				continue
-			} else if m.fault != nil {
-				panic(stop{m.fault})
-			}
-			m.taken = true
-			for _, b := range m.branches {
-				enter(b.to, z.After(b.resets))
+			if z := s.zone.Intersect(m.guard); z != nil && f.passes(m.fault) {
+				m.taken = true
+				for _, b := range m.branches {
+					f.enter(b.to, z.After(b.resets))
+				}
 			}
 		}
+	}
+}
+
+// passes reports whether there is no fault, and raises one that is sure to be real.
+func (f *forward) passes(fault error) bool {
+	if fault != nil && !f.inexact {
+		panic(stop{fault})
+	}
+	return fault == nil
+}
+
+func (f *forward) enter(l *location, z *zone.Zone) {
+	if !l.expanded {
+		if f.allowance == 0 {
+			return
+		}
+		f.allowance, f.inexact = f.allowance-1, true
+		f.expand(l)
+	}
+	if !f.passes(l.fault) || !f.passes(f.brokenInvariant(l, z)) {
+		return
+	}
+	for _, later := range l.invariant.Future(z) {
+		for _, wide := range f.extrapolate(later, l.ceilings) {
+			if f.spend(1 + len(l.reachable)); !l.reachable.Subsumes(wide) {
+				f.store(1)
+				l.reachable, f.queue = l.reachable.With(wide), append(f.queue, symbolic{l, wide})
+			}
+		}
+	}
+}
+
+// searchForwards finds the reachable valuations of each location, and the faults among them. It drops what is unreachable.
+func (a *automaton) searchForwards() {
+	for inexact := true; inexact; {
+		a.link(func(*move) bool { return true })
+		a.raiseCeilings()
+		f := &forward{automaton: a, allowance: len(a.locations)}
+		f.run()
+		inexact = f.inexact
 	}
 	a.link(func(m *move) bool { return m.taken })
 	a.locations = slices.DeleteFunc(a.locations, func(l *location) bool { return len(l.reachable) == 0 })
@@ -135,18 +171,16 @@ func (a *automaton) extrapolate(z *zone.Zone, ceilings []int64) zone.Set {
 	})
 }
 
-func (a *automaton) checkEntry(l *location, z *zone.Zone) {
-	if l.fault != nil {
-		panic(stop{l.fault})
-	}
+func (a *automaton) brokenInvariant(l *location, z *zone.Zone) error {
 	if l.invariant.Subsumes(z) {
-		return
+		return nil
 	}
 	for _, e := range a.pta.Invariants {
 		if outside := (zone.Set{z}).Minus(a.where(e, l.state, func(zone.Constraint) {})); len(outside) > 0 {
-			panic(syntax.Errorf(e.Pos, "%v: %s", errInvariant, a.format(l.state, outside[0])))
+			return syntax.Errorf(e.Pos, "%v: %s", errInvariant, a.format(l.state, outside[0]))
 		}
 	}
+	return nil
 }
 
 // checkTimelock looks for a state from which no delay leads to a move, and that cannot wait for ever.

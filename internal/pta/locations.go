@@ -10,6 +10,7 @@ import (
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/pta/zone"
 	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
@@ -22,6 +23,7 @@ const kept = model.MaxInt
 type location struct {
 	index     int
 	state     model.State
+	expanded  bool // its invariant and its moves are known
 	invariant zone.Corridor
 	moves     []*move
 	arrivals  []arrival
@@ -65,6 +67,7 @@ type joint struct {
 // start is an initial state.
 type start struct {
 	*location
+	values model.State
 	clocks *zone.Zone // one point, with the timer at 0
 }
 
@@ -84,7 +87,7 @@ type automaton struct {
 	joints  map[string]*joint
 }
 
-// listLocations follows every move whose guard some valuation meets, whether or not that is reachable.
+// listLocations follows, for a while, every move whose guard some valuation meets, whether or not that is reachable.
 func (a *automaton) listLocations() {
 	a.byState, a.joints, a.vars = map[string]*location{}, map[string]*joint{}, slices.Clone(a.pta.Vars)
 	for _, i := range a.clocks {
@@ -97,13 +100,13 @@ func (a *automaton) listLocations() {
 			panic(stop{err})
 		}
 		b := a.branchTo(s, a.pta.Init.Pos)
-		a.starts = append(a.starts, start{b.to, a.all.At(a.timer(), 0).After(b.resets)})
+		a.starts = append(a.starts, start{b.to, s, a.all.At(a.timer(), 0).After(b.resets)})
 	}
 	if len(a.starts) == 0 {
 		panic(syntax.Errorf(a.pta.Init.Pos, "no state satisfies the initial condition"))
 	}
-	for i := 0; i < len(a.locations); i++ {
-		a.locations[i].fault = a.expand(a.locations[i])
+	for i := 0; i < min(len(a.locations), plan.UntimedLocations); i++ {
+		a.expand(a.locations[i])
 	}
 }
 
@@ -134,8 +137,9 @@ type enabled struct {
 	guard zone.Set
 }
 
-func (a *automaton) expand(l *location) (err error) {
-	defer syntax.Catch(&err)
+func (a *automaton) expand(l *location) {
+	defer syntax.Catch(&l.fault)
+	l.expanded = true
 	note := func(c zone.Constraint) {
 		if c.X != 0 && c.Y != 0 {
 			if c.X != c.Y && !slices.Contains(a.diagonals, c) {
@@ -163,7 +167,6 @@ func (a *automaton) expand(l *location) (err error) {
 		}
 		a.combine(l, parts, []int{event}, l.invariant.Set)
 	}
-	return nil
 }
 
 // combine adds the moves that extend a choice, which is an event and a command for each of its first parts.

@@ -46,8 +46,12 @@ func (a *automaton) number(roots, goals []*node) *graph {
 	layout := explore.NewLayout(append(slices.Clone(a.vars), &model.Var{Name: "(zone)", Type: model.Int, High: int64(len(g.nodes)), Module: -1}))
 	var keys []uint64
 	var state model.State
-	for _, n := range g.nodes {
-		state = append(append(state[:0], cmp.Or(n.at, roots[0].at).state...), int64(n.number))
+	for i, n := range g.nodes {
+		values := cmp.Or(n.at, roots[0].at).state
+		if i < len(roots) { // only these are ever shown
+			values = a.starts[i].values
+		}
+		state = append(append(state[:0], values...), int64(n.number))
 		keys = layout.Pack(keys, state)
 	}
 	g.states = explore.NewStates(layout, keys)

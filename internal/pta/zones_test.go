@@ -125,6 +125,10 @@ func TestZonesAgreeWithDigitalClocksOnClosedAutomata(t *testing.T) {
 			"Pmax=? [ G"+bound+" s!=3 ]", "Pmax=? [ "+g.condition()+" U"+bound+" s=3 & "+g.condition()+" ]")
 		want, refused := byDigitalClocks(t, m, property)
 		got, err := byZones(t, m, property)
+		if refused == nil && err != nil { // only zones see what breaks an invariant between whole instants
+			require.Regexp(t, `invariant is false: .*\d<[xy]<\d`, err.Error(), text)
+			continue
+		}
 		require.Equal(t, refused != nil, err != nil, "%s\n%s\n%v\n%v", property, text, refused, err)
 		require.InDelta(t, want, got, 1e-5, "%s\n%s", property, text)
 		if 0 < want && want < 1 {
@@ -307,6 +311,18 @@ func TestZonesDoNotGrowWithTheConstants(t *testing.T) {
 		return states
 	}
 	assert.Equal(t, sizes(1000), sizes(1e12))
+}
+
+// Only time bounds n, in more locations than are listed at first, and y is not read where s=1.
+func TestTimeBoundsTheLocations(t *testing.T) {
+	m := modeltest.Model(t, fmt.Sprintf(`pta const N=%d; module m s:[0..2]; n:int; x:clock; y:clock;
+		[] s=0 & x>1 & y<N -> (s'=1) & (x'=0);
+		[] s=1 -> (s'=0) & (n'=n+1);
+		[] s=0 & n>=N -> (s'=3);
+		endmodule`, plan.UntimedLocations))
+	got, err := byZones(t, m, "Pmax=? [ F n=N-1 ] - Pmax=? [ F n=N ]")
+	require.NoError(t, err)
+	assert.InDelta(t, 1, got, 1e-6)
 }
 
 func TestZonesStopAtTheirLimits(t *testing.T) {
