@@ -93,7 +93,12 @@ func (m *matrix) merge(sum *entry, e entry) {
 	if !m.earning {
 		sum.value = total
 	} else if sum.value.Compare(e.value) != 0 {
-		sum.value = sum.weight.Mul(sum.value).Add(e.weight.Mul(e.value)).Div(total)
+		earned := sum.weight.Mul(sum.value).Add(e.weight.Mul(e.value))
+		if slices.ContainsFunc([]explicit.Number{earned, sum.weight, sum.value, e.weight, e.value}, suspect) {
+			sum.value = explicit.Number{Float: model.LeastWeight} // as unknown as its parts, so it is never written
+		} else {
+			sum.value = earned.Div(total)
+		}
 	}
 	sum.weight = total
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/kernel"
+	"github.com/refract-mc/refract/internal/model"
 )
 
 // Layout is a way to write a matrix or a vector.
@@ -58,6 +59,14 @@ type text struct {
 		text   []byte
 	}
 	entries []entry
+	tiny    bool // a suspect number has been appended
+}
+
+var errTiny = fmt.Errorf("a probability, rate or reward is below %.2g, where floating point does not keep its value; give -exact to export it", model.SuspectWeight)
+
+// suspect reports whether a number may stand for any smaller one.
+func suspect(x explicit.Number) bool {
+	return x.Fraction == nil && x.Float != 0 && x.Float < model.SuspectWeight
 }
 
 func (t *text) str(s string) *text {
@@ -89,7 +98,8 @@ func (t *text) number(x explicit.Number) *text {
 	bits := math.Float64bits(x.Float)
 	slot := &t.spelled[bits*0x9e3779b97f4a7c15>>56]
 	if slot.number != x || slot.text == nil {
-		if slot.number = x; x.Fraction != nil {
+		slot.number, t.tiny = x, t.tiny || suspect(x)
+		if x.Fraction != nil {
 			slot.text = []byte(x.Fraction.RatString())
 		} else {
 			slot.text = strconv.AppendFloat(slot.text[:0], x.Float, 'g', t.precision, 64)
@@ -118,6 +128,9 @@ func (w *Writer) each(n int, spell func(t *text, s uint32)) error {
 			}
 		})
 		for i := range round {
+			if round[i].tiny {
+				return errTiny
+			}
 			if _, err := w.Out.Write(round[i].bytes); err != nil {
 				return err
 			}

@@ -2,8 +2,12 @@ package explicitspace
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/quantity"
 	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/strategy"
 	"github.com/refract-mc/refract/sparse"
@@ -23,6 +27,9 @@ func Strategy(s *space.Solver, sys space.System[sparse.Bits, Function], r *reque
 	if err != nil {
 		return nil, nil, err
 	}
+	if x.restsOnSuspects(&p.Query, p.earnings.Floats, p.final.Floats) {
+		return nil, nil, fmt.Errorf("the strategy rests on a probability or reward below %.2g, and strategies are found in floating point, even under -exact", model.SuspectWeight)
+	}
 	m := x.Model
 	if isProduct {
 		valued := *m
@@ -36,4 +43,27 @@ func Strategy(s *space.Solver, sys space.System[sparse.Bits, Function], r *reque
 		Query: p.Query, Matrix: m.ForSolving(), Rewards: p.earnings.Floats, Final: p.final.Floats, MaxBytes: s.MaxMemory / 4,
 	})
 	return optimal, m, err
+}
+
+// restsOnSuspects reports whether a suspect number has a part in a value that the graph does not decide.
+// The earnings are by row and the final rewards by state; either may be nil.
+func (x *system) restsOnSuspects(q *quantity.Query[sparse.Bits, sparse.Bits], earnings, final []float64) bool {
+	m, open := x.Model, x.all
+	switch {
+	case q.Unbounded():
+		open = quantity.Classify(x.graph, q).Unknown
+	case q.Kind == quantity.Until && q.Low == 0:
+		open = x.Diff(q.Safe, q.Goal)
+	}
+	for s := range open.All() {
+		if first, end := m.RowsOf(s); earnings != nil && slices.ContainsFunc(earnings[first:end], suspect) {
+			return true
+		}
+		for entry, end := m.Entries(s); entry < end; entry++ {
+			if suspect(m.Weight(entry)) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(final, suspect)
 }
