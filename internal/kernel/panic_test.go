@@ -3,7 +3,6 @@ package kernel
 import (
 	"fmt"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -12,8 +11,9 @@ import (
 
 func recovered(f func()) (description string) {
 	defer func() {
-		cause := recover()
-		description = fmt.Sprint(cause, " ", PanicSite(cause))
+		if cause := recover(); cause != nil {
+			description = fmt.Sprint(cause, " ", PanicSite(cause))
+		}
 	}()
 	f()
 	return ""
@@ -23,17 +23,17 @@ func outOfRange(i int) { _ = []int{}[i] }
 
 func TestPanicOfAHelperReachesTheCaller(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	var both sync.WaitGroup
-	both.Add(2)
-	got := recovered(func() {
-		Tasks(2, func(worker, _ int) {
-			both.Done()
-			both.Wait() // so the caller cannot take the helper's task
-			if worker != 0 {
-				outOfRange(3)
-			}
+	// No job is sure to get a helper, so the caller only gives one the chance.
+	got := ""
+	for got == "" {
+		got = recovered(func() {
+			Tasks(64, func(worker, _ int) {
+				if runtime.Gosched(); worker != 0 {
+					outOfRange(3)
+				}
+			})
 		})
-	})
+	}
 	require.Regexp(t, `^runtime error: index out of range \[3\].* in kernel\.outOfRange, line \d+$`, got)
 }
 
