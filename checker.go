@@ -34,8 +34,8 @@ func (m *Model) Build(ctx context.Context, options Options) (*Checker, error) {
 	})
 }
 
-// Import is Build for a model in PRISM's explicit files. Each path is a file such as "m.tra", "m.lab.gz"
-// or "m.pexp", or names several, as "m.tra,sta,lab" and "m.all" do.
+// Import is Build for a model in explicit files. Each path is a file such as "m.tra", "m.lab.gz", "m.pexp", "m.umb"
+// or "m.drn", or names several, as "m.tra,sta,lab" and "m.all" do.
 func Import(ctx context.Context, options Options, paths ...string) (*Checker, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("there is no file to import")
@@ -46,7 +46,7 @@ func Import(ctx context.Context, options Options, paths ...string) (*Checker, er
 			if err := run.ValidateList(path); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
-			files = append(files, run.ExpandList(path)...)
+			files = append(files, run.ExpandList(path, "")...)
 		}
 		return spec.Import(ctx, files, o)
 	})

@@ -21,7 +21,7 @@ func (x *exports) modelSwitches() []option {
 	}
 	stateRewards, transitionRewards := single(run.ModelExport{Part: ".srew"}), single(run.ModelExport{Part: ".trew"})
 	return []option{
-		{"exportmodel", "FILE[:OPTIONS]", "write the model: m.tra,sta,lab,srew,trew, m.all, m.pexp, m.dot, m.drn or m.m", x.addAll},
+		{"exportmodel", "FILE[:OPTIONS]", "write the model: m.tra,sta,lab,srew,trew, m.all, m.pexp, m.dot, m.umb, m.drn or m.m", x.addAll},
 		{"exporttrans", "FILE", "write the transitions", single(run.ModelExport{Part: ".tra"})},
 		{"exportstates", "FILE", "write the states", single(run.ModelExport{Part: ".sta"})},
 		{"exportlabels", "FILE", "write the model's labels", single(run.ModelExport{Part: ".lab"})},
@@ -82,10 +82,11 @@ func (x *exports) add(e run.ModelExport, options string) error {
 func configured(e run.ModelExport, defaults format.Options, options string) (run.ModelExport, error) {
 	e.Options = defaults
 	err := setOptions(options, map[string]setter{
-		"format": parsed(&e.Format, oneOf("explicit", "matlab", "dot", "drn")), "matlab": boolean(&e.Matlab, "true"), "rows": boolean(&e.Rows, "true"),
+		"format": parsed(&e.Format, oneOf("explicit", "matlab", "dot", "umb", "drn")), "matlab": boolean(&e.Matlab, "true"), "rows": boolean(&e.Rows, "true"),
 		"actions": boolean(&e.NoActions, "false"), "headers": boolean(&e.NoHeaders, "false"), "precision": parsed(&e.Precision, precision),
 		"states": boolean(&e.NoStates, "false"), "labels": boolean(&e.NoLabels, "false"), "rewards": boolean(&e.NoRewards, "false"),
 		"proplabels": boolean(&e.PropertyLabels, "true"), "obs": boolean(new(bool), "true"),
+		"zip": parsed(&e.Zip, oneOf("true", "false", "gzip", "gz", "xz")), "text": boolean(&e.Text, "true"),
 	})
 	return e, cmp.Or(err, e.Validate())
 }

@@ -13,9 +13,12 @@ import (
 // imports reads a model from explicit files.
 type imports struct {
 	*config
-	lists []string // as -importmodel takes them
+	lists []fileList
 	parts []format.File
 }
+
+// fileList is what -importmodel takes.
+type fileList struct{ paths, format string }
 
 func importSwitches(c *config) switchGroup {
 	x := &imports{config: c}
@@ -26,7 +29,7 @@ func importSwitches(c *config) switchGroup {
 		}
 	}
 	return switchGroup{title: "Importing a model from explicit files", finish: x.finish, switches: []option{
-		{"importmodel", "FILES", "read the model from m.tra,sta,lab,srew,trew, m.all or m.pexp; also .gz and .xz", x.addList},
+		{"importmodel", "FILES", "read the model from m.tra,sta,lab,srew,trew, m.all, m.pexp, m.umb or m.drn; also .gz and .xz", x.addList},
 		{"importtrans", "FILE", "read the transitions", part(format.Transitions)},
 		{"importstates", "FILE", "read the states", part(format.StateValues)},
 		{"importlabels", "FILE", "read the labels, and so the initial states", part(format.Labels)},
@@ -38,13 +41,13 @@ func importSwitches(c *config) switchGroup {
 func (x *imports) addList(args []string) error {
 	path, options := splitOptions(args[0])
 	var format string
-	if err := setOptions(options, map[string]setter{"format": parsed(&format, oneOf("explicit"))}); err != nil {
+	if err := setOptions(options, map[string]setter{"format": parsed(&format, oneOf("explicit", "umb", "drn"))}); err != nil {
 		return err
 	}
 	if err := run.ValidateList(path); err != nil && format == "" {
 		return err
 	}
-	x.lists = append(x.lists, path)
+	x.lists = append(x.lists, fileList{path, format})
 	return nil
 }
 
@@ -53,7 +56,7 @@ func (x *imports) finish() error {
 		if len(x.files) == 0 || !run.IsImport(x.files[0]) {
 			return nil
 		}
-		x.lists, x.files = x.files[:1], x.files[1:]
+		x.lists, x.files = []fileList{{paths: x.files[0]}}, x.files[1:]
 	}
 	if x.Simulation != nil || x.slurm.enabled {
 		return errors.New("-sim and -slurm need a model in the modelling language, not an imported one")
@@ -65,7 +68,7 @@ func (x *imports) finish() error {
 func (x *imports) read(ctx context.Context, o *observer) error {
 	var files []format.File
 	for _, list := range x.lists {
-		files = append(files, run.ExpandList(list)...)
+		files = append(files, run.ExpandList(list.paths, list.format)...)
 	}
 	files = append(files, x.parts...)
 	var names []string

@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/solve"
 )
 
 // Part names what a file, or a section of one, holds.
@@ -24,10 +25,12 @@ const (
 	Labels
 	StateRewards
 	TransitionRewards
+	UMB // a whole model, as is the next
+	DRN
 )
 
 // File is an explicit file. It starts with its Part unless a heading says otherwise, and further
-// headings start further parts. A name that ends in .gz or .xz means that it is compressed.
+// headings start further parts. It may be compressed with gzip or xz.
 type File struct {
 	Path string
 	Part Part
@@ -40,6 +43,7 @@ type ReadOptions struct {
 	NoProbChecks bool
 	SumRoundOff  float64 // how far from 1 probabilities may sum; if zero, as far as rounding explains
 	MaxStates    int
+	MaxBytes     int64 // the memory limit, which also bounds what a file unpacks to; none if zero
 }
 
 // Import is a model that was read from files.
@@ -62,6 +66,8 @@ type reader struct {
 	stateRewards []explicit.Rewards
 	moveRewards  []moveRewards
 	warnings     []*Error
+	weightError  float64
+	reserved     float64 // bytes
 
 	// What the headings before the current part have said.
 	part       Part
@@ -71,14 +77,17 @@ type reader struct {
 // Read reads a model. The n-th state rewards and the n-th transition rewards form one structure.
 // A fault in a file is an *Error.
 func Read(ctx context.Context, files []File, options ReadOptions) (result *Import, err error) {
-	r, numbers := &reader{options: options}, newDictionary(options.Exact)
+	r, numbers := &reader{options: options, weightError: solve.Ulp}, newDictionary(options.Exact)
 	files = slices.Clone(files)
 	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(a.Part, b.Part) })
-	if len(files) == 0 || files[0].Part != Transitions {
+	switch {
+	case len(files) > 1 && files[len(files)-1].Part >= UMB:
+		return nil, errors.New("a UMB or DRN file holds a whole model, and cannot be imported with other files")
+	case len(files) == 0 || files[0].Part != Transitions && files[0].Part < UMB:
 		return nil, errors.New("an import needs a file of transitions")
 	}
 	for _, file := range files {
-		if err := scan(ctx, file.Path, numbers, func(s *scanner) { r.readFile(s, file.Part) }); err != nil {
+		if err := scan(ctx, file.Path, options.MaxBytes, numbers, func(s *scanner) { r.readFile(s, file.Part) }); err != nil {
 			return nil, err
 		}
 	}
@@ -135,6 +144,18 @@ func (r *reader) nextData() bool {
 
 func (r *reader) readFile(s *scanner, first Part) {
 	r.scanner, r.part, r.name = s, first, ""
+	switch first {
+	case UMB:
+		r.readUMB()
+	case DRN:
+		r.readDRN()
+	default:
+		r.readParts()
+	}
+}
+
+// readParts reads a file in PRISM's text formats.
+func (r *reader) readParts() {
 	empty := true
 	for {
 		if !r.nextData() {
@@ -178,7 +199,7 @@ func checkCount(header place, what string, promised, found int) {
 // for the next state, or "STATE=P" or "STATE:(VALUES)=P". A fault in the file is an *Error.
 func ReadDistribution(ctx context.Context, path string, states int) ([]float64, error) {
 	x := make([]float64, states)
-	return x, scan(ctx, path, newDictionary(false), func(s *scanner) {
+	return x, scan(ctx, path, 0, newDictionary(false), func(s *scanner) {
 		next, total, numbered := 0, 0.0, false
 		for s.nextLine() {
 			if s.text[s.at] == '#' {

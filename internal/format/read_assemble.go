@@ -7,7 +7,6 @@ import (
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
-	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -24,7 +23,7 @@ func (r *reader) assemble() *Import {
 		x.Rewards[i].Name = cmp.Or(x.Rewards[i].Name, rewards.name)
 	}
 	r.formRows(x)
-	x.Kind, x.States, x.Names, x.WeightError = t.kind, r.states, t.names, solve.Ulp
+	x.Kind, x.States, x.Names, x.WeightError = t.kind, r.states, t.names, r.weightError
 	if x.States == nil {
 		layout := explore.NewLayout([]*model.Var{{Name: "x", Type: model.Int, High: int64(t.states - 1), Module: -1}})
 		keys := make([]uint64, 0, t.states)

@@ -1,7 +1,6 @@
 package format_test
 
 import (
-	"bufio"
 	"context"
 	"os"
 	"path/filepath"
@@ -81,11 +80,9 @@ func read(t *testing.T, text string, exact bool) (*format.Import, error) {
 }
 
 func written(t *testing.T, x *format.Import) string {
-	var text strings.Builder
-	w := format.Writer{Options: format.Options{Precision: 17}, Context: context.Background(), Out: bufio.NewWriter(&text)}
-	require.NoError(t, w.Combined(x.Model, true, x.Labels, x.Rewards))
-	require.NoError(t, w.Out.Flush())
-	return strings.ReplaceAll(text.String(), "9.9999999999999995e-08", "1e-07")
+	text, err := writeAs(format.Transitions, x)
+	require.NoError(t, err)
+	return strings.ReplaceAll(text, "9.9999999999999995e-08", "1e-07")
 }
 
 func TestUntidyFilesReadAsCleanOnes(t *testing.T) {
@@ -158,10 +155,14 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, exact bool) {
 		x, err := read(t, text, exact)
 		if err != nil {
-			require.ErrorAs(t, err, new(*format.Error))
+			requireRefusal(t, err)
 			return
 		}
-		once := written(t, x)
+		once, err := writeAs(format.Transitions, x)
+		if err != nil {
+			require.ErrorContains(t, err, "give -exact")
+			return
+		}
 		if len(once) > 10_000 { // an exact number may have grown beyond what is read
 			return
 		}
@@ -169,7 +170,9 @@ func FuzzRead(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, x.Len(), y.Len())
 		if exact {
-			require.Equal(t, len(once), len(written(t, y)))
+			again, err := writeAs(format.Transitions, y)
+			require.NoError(t, err)
+			require.Equal(t, len(once), len(again))
 		}
 	})
 }
@@ -181,7 +184,7 @@ func FuzzReadDistribution(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		x, err := format.ReadDistribution(context.Background(), store(t, text), 3)
 		if err != nil {
-			require.ErrorAs(t, err, new(*format.Error))
+			requireRefusal(t, err)
 			return
 		}
 		require.InDelta(t, 1, x[0]+x[1]+x[2], 2e-5)

@@ -3,7 +3,6 @@ package format
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ulikunitz/xz"
-
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/model"
 )
@@ -25,6 +22,8 @@ const (
 	maxLine = 1 << 24
 	// maxNumber bounds the length of a number, and the exponent of an exact one.
 	maxNumber = 10_000
+	// maxRemembered bounds the tables of numbers that have been met. Most models have few distinct ones.
+	maxRemembered = 1 << 12
 )
 
 // Error is a fault in an explicit file.
@@ -71,6 +70,7 @@ func (p place) failf(format string, args ...any) {
 type scanner struct {
 	place
 	ctx     context.Context
+	input   *bufio.Reader // the contents of the file
 	lines   *bufio.Scanner
 	text    []byte
 	at      int // in text
@@ -78,28 +78,27 @@ type scanner struct {
 	numbers *dictionary
 }
 
-// scan opens a file, which may be compressed, and runs a parser on it.
-func scan(ctx context.Context, path string, numbers *dictionary, parse func(*scanner)) (err error) {
+// scan opens a file, which may be compressed, and runs a parser on it. maxBytes is as in ReadOptions.
+func scan(ctx context.Context, path string, maxBytes int64, numbers *dictionary, parse func(*scanner)) (err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return unreadable(path, err)
 	}
 	defer file.Close() //nolint:errcheck // nothing was written
-	var text io.Reader = file
-	switch {
-	case strings.HasSuffix(path, ".gz"):
-		text, err = gzip.NewReader(file)
-	case strings.HasSuffix(path, ".xz"):
-		text, err = xz.NewReader(bufio.NewReader(file))
-	}
+	contents, err := unpack(ctx, file, path, maxBytes)
 	if err != nil {
 		return unreadable(path, err)
 	}
-	s := &scanner{place: place{file: path}, ctx: ctx, lines: bufio.NewScanner(text), numbers: numbers}
-	s.lines.Buffer(make([]byte, 1<<16), maxLine)
+	s := &scanner{place: place{file: path}, ctx: ctx, input: bufio.NewReader(contents), numbers: numbers}
+	s.setLines(s.input)
 	defer catch(&err)
 	parse(s)
 	return nil
+}
+
+func (s *scanner) setLines(text io.Reader) {
+	s.lines = bufio.NewScanner(text)
+	s.lines.Buffer(make([]byte, 1<<16), maxLine)
 }
 
 func unreadable(path string, err error) error {
@@ -118,18 +117,15 @@ func (s *scanner) nextLine() bool {
 			if bytes.ContainsRune(bytes.TrimSpace(s.text), '\r') {
 				s.failf("the lines end in a carriage return alone; save the file with LF or CRLF")
 			}
-		} else if s.line%(1<<16) == 0 && s.ctx.Err() != nil {
-			panic(abort{context.Cause(s.ctx)})
 		}
 		if s.more() {
 			return true
 		}
 	}
-	if err := s.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+	if errors.Is(s.lines.Err(), bufio.ErrTooLong) {
 		place{s.file, s.line + 1}.failf("the line is longer than %d MiB", maxLine>>20)
-	} else if err != nil {
-		panic(abort{unreadable(s.file, err)})
 	}
+	s.check(s.lines.Err())
 	s.text, s.at, s.start = nil, 0, 0
 	return false
 }
@@ -237,9 +233,22 @@ func newDictionary(exact bool) *dictionary {
 
 func (d *dictionary) exact() bool { return d.Fractions != nil }
 
+// add returns a place for a number.
+func (d *dictionary) add(x explicit.Number) uint32 {
+	if x.Float == 0 {
+		return zero
+	}
+	if d.Floats = append(d.Floats, x.Float); d.exact() {
+		d.Fractions = append(d.Fractions, x.Fraction)
+	}
+	return uint32(len(d.Floats) - 1)
+}
+
 // number reads a decimal or a fraction that is finite and not negative, and returns its place in the dictionary.
-func (s *scanner) number(what string) uint32 {
-	word, d := s.word(), s.numbers
+func (s *scanner) number(what string) uint32 { return s.numberOf(s.word(), what) }
+
+func (s *scanner) numberOf(word []byte, what string) uint32 {
+	d := s.numbers
 	place, known := d.known[string(word)]
 	if known {
 		return place
@@ -251,13 +260,8 @@ func (s *scanner) number(what string) uint32 {
 	if !ok {
 		s.expected(what+" that is finite and not negative", word)
 	}
-	if x.Float != 0 {
-		place, d.Floats = uint32(len(d.Floats)), append(d.Floats, x.Float)
-		if d.exact() {
-			d.Fractions = append(d.Fractions, x.Fraction)
-		}
-	}
-	if len(d.known) < 1<<12 {
+	place = d.add(x)
+	if len(d.known) < maxRemembered {
 		d.known[string(word)] = place
 	}
 	return place

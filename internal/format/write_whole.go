@@ -3,9 +3,11 @@ package format
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/refract-mc/refract/internal/explicit"
+	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/model"
 )
 
@@ -76,15 +78,15 @@ func (m *matrix) edges(t *text, s, choice uint32) {
 	}
 }
 
-// DRN writes a model in Storm's explicit format.
-func (w *Writer) DRN(m *explicit.Model, labels []explicit.Label, rewards []explicit.Rewards) error {
+// DRN writes a model in Storm's explicit format, perhaps with the values of its states in comments.
+func (w *Writer) DRN(m *explicit.Model, states bool, labels []explicit.Label, rewards []explicit.Rewards) error {
 	kind, choices := m.Kind, m.Len()
 	if kind.Nondeterministic() {
 		kind, choices = model.MDP, len(m.Moves)
 	}
 	names := make([]string, len(rewards))
 	for i, structure := range rewards {
-		names[i] = cmp.Or(strings.Join(strings.Fields(structure.Name), "_"), fmt.Sprint("reward", i+1))
+		names[i] = cmp.Or(strings.Join(strings.Fields(structure.Name), "_"), unnamedRewards(rewards, i))
 	}
 	w.printf("// Exported by refract\n// Original model type: %s\n@type: %s\n@parameters\n\n@reward_models\n%s\n", m.Kind, kind, strings.Join(names, " "))
 	w.printf("@nr_states\n%d\n@nr_choices\n%d\n@model\n", m.Len(), choices)
@@ -106,14 +108,25 @@ func (w *Writer) DRN(m *explicit.Model, labels []explicit.Label, rewards []expli
 		}
 		list(t, func(r explicit.Rewards) explicit.Number { return r.States.At(s) })
 		for _, label := range labels {
-			if label.States.Has(s) {
+			switch {
+			case !label.States.Has(s):
+			case strings.ContainsAny(label.Name, " \t[{!"):
+				t.str(` "`).str(label.Name).char('"')
+			default:
 				t.char(' ').str(label.Name)
 			}
+		}
+		if states && len(m.States.Vars) > 0 {
+			t.str("\n//[").assignments(m.States, s).char(']')
 		}
 		for choice := range weights.choices(s) {
 			if t.str("\n\taction "); kind == model.MDP {
 				row := m.Choices[s] + choice
-				t.str(cmp.Or(m.Action(row), "__NOLABEL__"))
+				if w.NoActions {
+					t.int(choice)
+				} else {
+					t.str(cmp.Or(m.Action(row), noAction))
+				}
 				list(t, func(r explicit.Rewards) explicit.Number { return r.Rows.At(row) })
 			} else {
 				t.char('0')
@@ -125,6 +138,33 @@ func (w *Writer) DRN(m *explicit.Model, labels []explicit.Label, rewards []expli
 		}
 		t.char('\n')
 	})
+}
+
+// unnamedRewards returns a name for the i-th structure that no other has.
+func unnamedRewards(rewards []explicit.Rewards, i int) string {
+	name := fmt.Sprint("reward", i+1)
+	for slices.ContainsFunc(rewards, func(r explicit.Rewards) bool { return r.Name == name }) {
+		name += "_"
+	}
+	return name
+}
+
+// assignments appends the values of a state, as in "n=2\t& up\t& !done".
+func (t *text) assignments(states *explore.States, s uint32) *text {
+	for i, v := range states.Vars {
+		if i > 0 {
+			t.str("\t& ")
+		}
+		switch value := states.Value(states.Key(s), i); {
+		case v.Type != model.Bool:
+			t.str(v.Name).char('=').str(v.Format(value))
+		case value == 0:
+			t.char('!').str(v.Name)
+		default:
+			t.str(v.Name)
+		}
+	}
+	return t
 }
 
 // total returns the weight that a state of a chain has in all, and the expected reward of its transition.

@@ -1,4 +1,5 @@
-// Package format reads and writes explicit models in PRISM's text formats, and writes sets of states, vectors and strategies.
+// Package format reads and writes explicit models in PRISM's text formats, in UMB and in Storm's DRN, and writes sets of
+// states, vectors and strategies.
 //
 // A reader keeps the numbering of its files (read*.go). Text is never held whole: every writer appends the
 // lines of one state to a buffer; blocks of states are spelled on all cores, and written in their order (writer.go).

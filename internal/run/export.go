@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/ulikunitz/xz"
@@ -18,6 +17,11 @@ import (
 
 // export writes one file, or to the observer. A name that ends in .gz or .xz gets compressed text.
 func (s *Session) export(ctx context.Context, path, what string, options format.Options, fill func(w *format.Writer) error) error {
+	return s.exportAs(ctx, path, SplitName(path).compression, what, options, fill)
+}
+
+// exportAs is export with the compression that an extension names, whatever the path is.
+func (s *Session) exportAs(ctx context.Context, path, compression, what string, options format.Options, fill func(w *format.Writer) error) error {
 	// Some names, and some inputs, are known only by now.
 	if err := outfile.Check(path, s.job.Inputs...); err != nil {
 		return err
@@ -26,7 +30,7 @@ func (s *Session) export(ctx context.Context, path, what string, options format.
 	s.observer.Observe(ExportStarted{what, path})
 	return outfile.Write(path, s.observer, func(out *bufio.Writer) (err error) {
 		var compressor io.WriteCloser
-		switch filepath.Ext(path) {
+		switch compression {
 		case ".gz":
 			compressor = gzip.NewWriter(out)
 		case ".xz":

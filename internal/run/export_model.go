@@ -13,6 +13,7 @@ import (
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -21,8 +22,10 @@ type ModelExport struct {
 	Name FileName
 	Part string // the extension that says what it holds
 
-	Format       string // "explicit", "matlab", "dot" or "drn"; as the Part suggests if empty
+	Format       string // "explicit", "matlab", "dot", "umb" or "drn"; as the Part suggests if empty
 	Matlab, Rows bool   // layouts that override that of the Options
+	Zip          string // "true", "false", "gzip", "gz" or "xz"; as the Name and the format suggest if empty
+	Text         bool   // asks for a binary format as text
 	format.Options
 
 	NoStates, NoLabels, NoRewards bool
@@ -47,11 +50,11 @@ func (e ModelExport) settled() (_ ModelExport, err error) {
 	}
 	single := slices.Contains([]string{".tra", ".sta", ".lab", ".srew", ".trew"}, e.Part)
 	switch {
-	case e.Format == "" && (e.Part == ".umb" || e.Part == ".umbt" || e.Part == ".obs"):
+	case e.Format == "" && (e.Part == ".umbt" || e.Part == ".obs"):
 		err = fmt.Errorf("%s files are not supported", e.Part)
-	case e.Format == "dot" || e.Format == "drn":
+	case e.Format == "dot" || e.Format == "umb" || e.Format == "drn":
 		e.Part = "." + e.Format
-	case single || e.Format == "" && (e.Part == ".dot" || e.Part == ".drn"):
+	case single || e.Format == "" && (e.Part == ".dot" || e.Part == ".umb" || e.Part == ".drn"):
 	case e.Layout != format.Plain:
 		e.Part = ".tra"
 	case e.NoHeaders:
@@ -59,7 +62,28 @@ func (e ModelExport) settled() (_ ModelExport, err error) {
 	default:
 		e.Part = ".pexp"
 	}
+	switch {
+	case e.Part == ".umb" && e.Text:
+		err = errors.New("the text form of UMB is not supported")
+	case e.Name.String() == outfile.Stdout && (e.Part == ".umb" || e.Zip != "" && e.Zip != "false"):
+		err = errors.New("a binary file cannot be written to the log")
+	}
 	return e, err
+}
+
+// compression returns the extension of the method by which a file is compressed, if it is. As in PRISM, UMB is by default.
+func (e ModelExport) compression() string {
+	switch {
+	case e.Zip == "false":
+		return ""
+	case e.Zip == "xz":
+		return ".xz"
+	case e.Zip == "gzip" || e.Zip == "gz":
+		return ".gz"
+	case e.Zip == "true" || e.Part == ".umb":
+		return cmp.Or(e.Name.compression, ".gz")
+	}
+	return e.Name.compression
 }
 
 // Write carries out the export.
@@ -75,7 +99,7 @@ func (e ModelExport) Write(ctx context.Context, s *Session) error {
 	if err != nil {
 		return err
 	}
-	whole := e.Part == ".pexp" || e.Part == ".drn"
+	whole := e.Part == ".pexp" || e.Part == ".umb" || e.Part == ".drn"
 	var m *explicit.Model
 	var labels []explicit.Label
 	var rewards []explicit.Rewards
@@ -100,7 +124,7 @@ func (e ModelExport) Write(ctx context.Context, s *Session) error {
 		rewards = append(rewards, structure)
 	}
 	what := map[string]string{".tra": "transitions", ".sta": "states", ".lab": "labels", ".dot": "a graph of the model"}[e.Part]
-	return s.export(ctx, e.Name.String(), cmp.Or(what, "the model"), e.Options, func(w *format.Writer) error {
+	return s.exportAs(ctx, e.Name.String(), e.compression(), cmp.Or(what, "the model"), e.Options, func(w *format.Writer) error {
 		switch e.Part {
 		case ".tra":
 			return w.Transitions(m)
@@ -110,8 +134,10 @@ func (e ModelExport) Write(ctx context.Context, s *Session) error {
 			return w.Labels(states.Len(), labels)
 		case ".dot":
 			return w.Dot(m, !e.NoStates)
+		case ".umb":
+			return w.UMB(m, !e.NoStates, labels, rewards)
 		case ".drn":
-			return w.DRN(m, labels, rewards)
+			return w.DRN(m, !e.NoStates, labels, rewards)
 		}
 		return w.Combined(m, !e.NoStates, labels, rewards)
 	})
@@ -134,7 +160,7 @@ func (e ModelExport) writeRewards(ctx context.Context, s *Session, m *explicit.M
 		if len(s.model.Rewards) > 1 {
 			path = e.Name.oneOfSeveral(strconv.Itoa(i + 1))
 		}
-		if err := s.export(ctx, path, what, e.Options, func(w *format.Writer) error { return write(w, m, rewards, i+1) }); err != nil {
+		if err := s.exportAs(ctx, path, e.compression(), what, e.Options, func(w *format.Writer) error { return write(w, m, rewards, i+1) }); err != nil {
 			return err
 		}
 	}

@@ -19,14 +19,15 @@ const importedPerState = 200
 
 var importedParts = map[string]format.Part{
 	".tra": format.Transitions, ".pexp": format.Transitions, ".sta": format.StateValues, ".lab": format.Labels,
-	".srew": format.StateRewards, ".trew": format.TransitionRewards,
+	".srew": format.StateRewards, ".trew": format.TransitionRewards, ".umb": format.UMB, ".drn": format.DRN,
 }
 
 // Import reads explicit files as the Spec's model, under its Kind and Options.
 func (s *Spec) Import(ctx context.Context, files []format.File, o Observer) (err error) {
+	memory := cmp.Or(s.Options.MaxMemory, space.AvailableMemory())
 	s.Imported, err = format.Read(ctx, files, format.ReadOptions{
 		Kind: s.Kind, Exact: s.Options.Exact, NoProbChecks: s.Options.NoProbChecks, SumRoundOff: s.Options.SumRoundOff,
-		MaxStates: int(min(cmp.Or(s.Options.MaxMemory, space.AvailableMemory())/importedPerState, 1<<31-1)),
+		MaxStates: int(min(memory/importedPerState, 1<<31-1)), MaxBytes: memory,
 	})
 	if err != nil {
 		return err
@@ -40,21 +41,25 @@ func (s *Spec) Import(ctx context.Context, files []format.File, o Observer) (err
 
 // IsImport reports whether the name of a file says that it holds the transitions of an explicit model.
 func IsImport(path string) bool {
-	return slices.Contains([]string{".all", ".pexp", ".tra"}, SplitName(path).extension)
+	return slices.Contains([]string{".all", ".pexp", ".tra", ".umb", ".drn"}, SplitName(path).extension)
 }
 
 // ValidateList reports an extension in a list such as "m.tra,sta" that names no part of a model.
 func ValidateList(list string) error {
 	for _, name := range SplitName(list).Parts() {
 		if _, known := importedParts[name.extension]; !known {
-			return fmt.Errorf("the extension %q is not one of .tra, .sta, .lab, .srew, .trew, .rew, .all and .pexp", name.extension)
+			return fmt.Errorf("the extension %q is not one of .tra, .sta, .lab, .srew, .trew, .rew, .all, .pexp, .umb and .drn", name.extension)
 		}
 	}
 	return nil
 }
 
 // ExpandList returns the files of a list. Rewards may be numbered from 1, and of ".all" only the transitions must exist.
-func ExpandList(list string) (files []format.File) {
+// A formatName of "explicit", "umb" or "drn" overrides what the extension says.
+func ExpandList(list, formatName string) (files []format.File) {
+	if part, whole := importedParts["."+formatName]; whole {
+		return []format.File{{Path: list, Part: part}}
+	}
 	exists := func(path string) bool {
 		_, err := os.Stat(path)
 		return err == nil
@@ -63,7 +68,10 @@ func ExpandList(list string) (files []format.File) {
 	for _, name := range whole.Parts() {
 		part, before := importedParts[name.extension], len(files)
 		path := name.base + name.extension + name.compression
-		if part >= format.StateRewards && !exists(path) {
+		if part >= format.UMB && formatName == "explicit" {
+			part = format.Transitions
+		}
+		if (part == format.StateRewards || part == format.TransitionRewards) && !exists(path) {
 			for i := 1; exists(name.with(strconv.Itoa(i))) && name.base != outfile.Stdout; i++ {
 				files = append(files, format.File{Path: name.with(strconv.Itoa(i)), Part: part})
 			}
