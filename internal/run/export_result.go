@@ -49,7 +49,7 @@ func (e StrategyExport) Write(ctx context.Context, s *Session, p *model.Property
 		return err
 	}
 	if s.options.Exact {
-		s.observer.Warnf("the strategy is optimal within a relative error of %v, not exactly", cmp.Or(s.options.Epsilon, 1e-6))
+		s.observer.Warnf("the strategy is optimal within a relative error of %v plus %v, not exactly", cmp.Or(s.options.Epsilon, 1e-6), sparse.Negligible)
 	}
 	m := strategy.Model
 	if e.Form == "actions" {
