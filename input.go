@@ -13,21 +13,29 @@ import (
 // Model is a parsed model. Its names and types are checked by Build, when its constants are known.
 type Model struct{ file *syntax.ModelFile }
 
-// ParseModel parses the text of a model. Diagnostics give name as its file.
+// ParseModel parses the text of a model, in the PRISM language or in JANI. Diagnostics give name as its file.
 func ParseModel(name, text string) (*Model, error) {
 	return guarded(func() (*Model, error) {
-		file, err := syntax.ParseModel(&syntax.Source{Name: name, Text: text})
+		file, err := run.ParseModel(&syntax.Source{Name: name, Text: text})
 		return &Model{file}, err
 	})
 }
 
-// ReadModel parses the model in a file.
+// ReadModel parses the model in a file. One whose name ends in .jani.gz is decompressed.
 func ReadModel(path string) (*Model, error) {
-	source, err := run.ReadSource(path)
+	source, err := run.ReadModelSource(path)
 	if err != nil {
 		return nil, err
 	}
 	return ParseModel(source.Name, source.Text)
+}
+
+// Properties returns the properties that a JANI model holds. They can be checked on that model only.
+func (m *Model) Properties() []Property {
+	if m == nil || m.file == nil || m.file.Properties == nil {
+		return nil
+	}
+	return propertiesOf(m.file.Properties)
 }
 
 // Property is a parsed property, with the constants, labels and named properties of the text that it is from.
@@ -45,12 +53,16 @@ func ParseProperties(name, text string) ([]Property, error) {
 		if err != nil {
 			return nil, err
 		}
-		properties := make([]Property, len(file.Properties))
-		for i := range properties {
-			properties[i] = Property{file: file, index: i}
-		}
-		return properties, nil
+		return propertiesOf(file), nil
 	})
+}
+
+func propertiesOf(file *syntax.PropertyFile) []Property {
+	properties := make([]Property, len(file.Properties))
+	for i := range properties {
+		properties[i] = Property{file: file, index: i}
+	}
+	return properties
 }
 
 // ReadProperties parses the properties in a file.

@@ -17,7 +17,7 @@ var flow = [][]string{
 	{"syntax", "dd", "solve", "slurm", "experiment"},
 	{"quantity"},
 	{"model", "ltl", "sparse", "dddemo", "bench"},
-	{"explore", "lump", "strategy"},
+	{"jani", "explore", "lump", "strategy"},
 	{"explicit", "exact", "sim", "audit"},
 	{"symbolic", "pta", "format"},
 	{"offset"},

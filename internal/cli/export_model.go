@@ -40,6 +40,7 @@ func (x *exports) modelSwitches() []option {
 		{"exportunordered unordered", "", "", func([]string) error { return nil }},
 		{"exportprism", "FILE", "write the model as it was parsed", x.source(false)},
 		{"exportprismconst", "FILE", "the same, with the values from -const", x.source(true)},
+		{"exportjani", "FILE", "write the model and its properties in JANI", x.jani},
 	}
 }
 
@@ -100,4 +101,10 @@ func (x *exports) source(withConstants bool) setter {
 		})
 		return nil
 	}
+}
+
+func (x *exports) jani(args []string) error {
+	x.outputs = append(x.outputs, args[0])
+	x.OnModel = append(x.OnModel, func(ctx context.Context, s *run.Session) error { return run.ExportJANI(ctx, s, args[0]) })
+	return nil
 }

@@ -44,7 +44,7 @@ func (c *config) readModel(ctx context.Context, o *observer) (rest []string, err
 	if len(c.files) == 0 {
 		return nil, errNoModel
 	}
-	source, err := run.ReadSource(c.files[0])
+	source, err := run.ReadModelSource(c.files[0])
 	if errors.Is(err, fs.ErrNotExist) {
 		var commands []string
 		for _, command := range visibleCommands() {
@@ -57,8 +57,8 @@ func (c *config) readModel(ctx context.Context, o *observer) (rest []string, err
 	} else if err != nil {
 		return nil, err
 	}
-	o.Printf("\nParsing PRISM model file %q...", source.Name)
-	c.Model, err = syntax.ParseModel(source)
+	o.Printf("\nParsing %s model file %q...", run.LanguageOf(source), source.Name)
+	c.Model, err = run.ParseModel(source)
 	return c.files[1:], err
 }
 
@@ -77,6 +77,9 @@ func (c *config) readProperties(files []string, log *logger) (err error) {
 		log.Printf("\nParsing properties file %q...", source.Name)
 	case formula != nil:
 		source.Text = *formula
+	case c.Model.Properties != nil:
+		c.Properties = c.Model.Properties
+		return nil
 	}
 	c.Properties, err = syntax.ParseProperties(source)
 	return err

@@ -36,6 +36,9 @@ func (f Fault) at(e *Expr) error {
 	if f == NoFault {
 		return nil
 	}
+	if e.failure != nil {
+		return syntax.Errorf(e.Pos, "%s", *e.failure)
+	}
 	return syntax.Errorf(e.Pos, "%v", f)
 }
 

@@ -99,6 +99,8 @@ type Expr struct {
 	Filter FilterOp
 	Noise  *Perturbation // if set, the operation is done in doubles: evaluate it with Expr.ApplyReal
 
+	failure *string // of NewFailure: what to report in place of the fault
+
 	size, depth int32 // of the expression written out as a tree, not counting this node
 	closed      bool  // no variable occurs: it is a constant, or would be one but for a fault
 	inexact     bool  // a Double occurs, or a constant that drifts

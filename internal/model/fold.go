@@ -143,5 +143,5 @@ func (r *resolver) reportFault(e *Expr) {
 		}
 	}
 	_, fault := r.compute(e.Op, e.Type, e.Args[0].Value, e.Args[len(e.Args)-1].Value)
-	panic(syntax.Errorf(e.Pos, "%v", fault))
+	panic(fault.at(e))
 }

@@ -49,6 +49,7 @@ type Model struct {
 	File     *syntax.ModelFile
 	Settings Settings
 
+	scope    Scope        // of a model in another language
 	drifting []syntax.Pos // the ranges and initial values that plain doubles compute otherwise
 }
 

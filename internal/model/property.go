@@ -45,6 +45,9 @@ func (r *resolver) declareProperties(file *syntax.PropertyFile, index int) {
 		})
 	}
 	r.declareBuiltInLabels()
+	if r.model.scope != nil && file == r.model.File.Properties {
+		return // these refer to nothing by a quoted name, so theirs may be those of labels
+	}
 	for _, l := range r.model.Labels {
 		r.quoted[l.Name] = &symbol{name: syntax.Name{Text: l.Name}, value: l.Holds}
 	}
@@ -134,6 +137,8 @@ func (r *resolver) query(e *syntax.Expr) *Query {
 func (r *resolver) rewardStructure(e *syntax.Expr, pos syntax.Pos) *Rewards {
 	all := r.model.Rewards
 	switch {
+	case e != nil && e.Form == syntax.Embedded:
+		return r.scopeOf(e).Rewards(e)
 	case len(all) == 0:
 		panic(syntax.Errorf(pos, "the model has no reward structure"))
 	case e == nil:

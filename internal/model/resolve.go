@@ -24,7 +24,12 @@ type Settings struct {
 // Resolve checks a parsed model and resolves its names. The error is a *syntax.Error.
 func Resolve(file *syntax.ModelFile, settings Settings) (m *Model, err error) {
 	defer syntax.Catch(&err)
-	r := newResolver(&Model{Kind: kindOf(file, settings), File: file, Settings: settings}, settings)
+	empty := &Model{Kind: kindOf(file, settings), File: file, Settings: settings}
+	if frontEnd, ok := file.FrontEnd.(FrontEnd); ok {
+		empty.scope = frontEnd.Fill(empty)
+		return empty, nil
+	}
+	r := newResolver(empty, settings)
 	modules := r.instances(file)
 	r.variables(file, modules)
 	r.compose(file, modules)

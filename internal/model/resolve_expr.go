@@ -19,11 +19,15 @@ func (r *resolver) expr(e *syntax.Expr) *Expr {
 	}
 	resolved := dispatch(r, e)
 	r.depth--
+	return withinLimits(resolved, e.Pos)
+}
+
+func withinLimits(resolved *Expr, pos syntax.Pos) *Expr {
 	if resolved.depth > syntax.MaxDepth {
-		panic(tooDeep(e.Pos))
+		panic(tooDeep(pos))
 	}
 	if resolved.size > MaxExpansion {
-		panic(syntax.Errorf(e.Pos, "with its formulas written out, the expression is larger than the limit of %d operators", MaxExpansion))
+		panic(syntax.Errorf(pos, "with its formulas written out, the expression is larger than the limit of %d operators", MaxExpansion))
 	}
 	return resolved
 }
@@ -47,6 +51,8 @@ func (r *resolver) dispatch(e *syntax.Expr) *Expr {
 		return NewBool(e.Text == "true", e.Pos)
 	case syntax.Identifier:
 		return r.identifier(e)
+	case syntax.Embedded:
+		return r.scopeOf(e).Expr(e)
 	case syntax.Quoted:
 		return r.valueOf(r.lookUpQuoted(e), e.Pos)
 	case syntax.Parentheses:

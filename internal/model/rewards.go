@@ -11,6 +11,7 @@ type Rewards struct {
 	Name        string // may be ""
 	States      []Reward
 	Transitions []Reward
+	Averaged    bool // some item is the mean over the branches of a move, so only expected values are right
 
 	once         sync.Once
 	stateTotal   *Expr

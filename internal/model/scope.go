@@ -58,7 +58,7 @@ func (n *renaming) of(name string) string {
 
 func newResolver(m *Model, settings Settings) *resolver {
 	r := &resolver{model: m, settings: settings, names: map[string]*symbol{}, quoted: map[string]*symbol{}}
-	if m.File != nil {
+	if m.File != nil && m.scope == nil {
 		r.declareConstants(m.File.Constants)
 		for _, f := range m.File.Formulas {
 			declare(r.names, &symbol{name: f.Name, body: f.Value})
@@ -118,6 +118,9 @@ func (r *resolver) identifier(e *syntax.Expr) *Expr {
 			r.renaming.formulas[s] = r.define(s, e.Pos, r.renaming)
 		}
 		return r.renaming.formulas[s]
+	}
+	if r.model.scope != nil && r.names[e.Text] == nil {
+		return r.model.scope.Name(e, slices.Collect(maps.Keys(r.names)))
 	}
 	s := lookUp(r.names, r.renaming.of(e.Text), e.Pos, "name")
 	switch {

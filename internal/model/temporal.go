@@ -48,6 +48,9 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 	switch {
 	case given.Rewards != nil:
 		b.Rewards, what = r.rewardStructure(given.Rewards, e.Pos), "a reward bound"
+		if b.Rewards.Averaged {
+			panic(syntax.Errorf(given.Rewards.Pos, "a bound on a reward that differs between the destinations of an edge is not supported"))
+		}
 	case r.model.Kind == CTMC: // one instant has no probability
 		above = func(x float64) float64 { return x }
 	case r.model.Kind != PTA:

@@ -70,6 +70,9 @@ func ExportSource(ctx context.Context, s *Session, path string, withConstants bo
 	if s.job.Imported != nil {
 		return errors.New("an imported model has no commands to export")
 	}
+	if s.job.Model.FrontEnd != nil {
+		return errors.New("a JANI model cannot be exported in the PRISM language")
+	}
 	file := *s.job.Model
 	file.Constants = slices.Clone(file.Constants)
 	for i, constant := range file.Constants {

@@ -52,7 +52,11 @@ func (s *Spec) Independent() bool { return len(s.OnModel)+len(s.OnBuilt)+len(s.O
 
 // ReadSource reads a file of text.
 func ReadSource(path string) (*syntax.Source, error) {
-	source, err := syntax.ReadFile(path)
+	return readWith(syntax.ReadFile, path)
+}
+
+func readWith(read func(string) (*syntax.Source, error), path string) (*syntax.Source, error) {
+	source, err := read(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
 	}

@@ -18,7 +18,13 @@ type Error struct {
 
 // Errorf returns an error at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
-	return &Error{Pos: pos, Cause: fmt.Sprintf(format, args...)}
+	cause := fmt.Sprintf(format, args...)
+	if pos.Source != nil && pos.Source.Path != nil {
+		if path := pos.Source.Path(pos.Offset) + ": "; !strings.HasPrefix(cause, path) {
+			cause = path + cause
+		}
+	}
+	return &Error{Pos: pos, Cause: cause}
 }
 
 // Error returns "file:line:column: cause".

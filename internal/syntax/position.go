@@ -14,6 +14,9 @@ const byteOrderMark = "\ufeff"
 type Source struct {
 	Name string
 	Text string
+
+	// Path, if set, names the part of a structured text that starts at an offset. Errors begin with it.
+	Path func(offset int) string
 }
 
 // ReadFile reads a source of at most MaxFileSize bytes.

@@ -44,7 +44,7 @@ func join[T any](p *printer, items []T, separator string, write func(T)) {
 
 func (p *printer) expr(e *Expr) {
 	switch e.Form {
-	case IntLiteral, DoubleLiteral, BoolLiteral, Identifier:
+	case IntLiteral, DoubleLiteral, BoolLiteral, Identifier, Embedded:
 		p.print(e.Text)
 	case Quoted:
 		p.print(`"`, e.Text, `"`)

@@ -19,6 +19,7 @@ const (
 	Objective                 // within R: Text is C, I or S; Bound may be set
 	Operator                  // Text is P, R, S or T, with Query; or A or E
 	Filter                    // Text is the filter's operator; Args are the value and perhaps the states
+	Embedded                  // an expression of another language, which its front end resolves; Text spells it
 )
 
 // Expr is an expression of a model or a property.
@@ -69,6 +70,10 @@ type ModelFile struct {
 	Rewards   []*Rewards
 	Init      *Expr // may be nil
 	Systems   []*System
+
+	// A model in another language has, beside these two, only a Source, a Kind and Constants.
+	FrontEnd   any           // a model.FrontEnd
+	Properties *PropertyFile // those that the file holds itself
 }
 
 // Constant declares a constant.
