@@ -81,17 +81,15 @@ func (c context) typed(n node, t model.Type, what string) *model.Expr {
 func (c context) evaluate(n node) value {
 	c.spend(1, n.pos())
 	switch {
-	case n.isString():
-		return c.identifier(n)
 	case n.isBool():
 		return value{scalar: model.NewBool(n.truth(), n.pos())}
 	case n.isNull(), n.isArray():
 		panic(n.errorf("expected an expression"))
-	case !n.isObject():
+	case !n.isObject() && !n.isString():
 		return value{scalar: c.number(n)}
 	}
 	if c.depth++; c.depth > syntax.MaxDepth {
-		panic(n.errorf("with its functions written out, the expression is deeper than the limit of %d levels", syntax.MaxDepth))
+		panic(n.errorf("with its constants and functions written out, the expression is deeper than the limit of %d levels", syntax.MaxDepth))
 	}
 	v := c.compound(n)
 	c.depth--
@@ -99,6 +97,9 @@ func (c context) evaluate(n node) value {
 }
 
 func (c context) compound(n node) value {
+	if n.isString() {
+		return c.identifier(n)
+	}
 	switch op := n.op(); op {
 	case "":
 		return value{scalar: c.special(n)}
@@ -122,7 +123,7 @@ func (c context) compound(n node) value {
 func (c context) special(n node) *model.Expr {
 	if name := n.get("constant"); name.exists() {
 		n.only("constant")
-		return c.namedConstant(name)
+		return arithmetic{c.builder, n.pos()}.constant(lookUp(namedConstants, name, "constant"))
 	}
 	if !n.get("distribution").exists() {
 		panic(n.errorf(`the member "op" is missing`))

@@ -46,7 +46,7 @@ type file struct {
 }
 
 var features = []string{
-	"arrays", "derived-operators", "functions", "nondet-selection", "state-exit-rewards",
+	"arrays", "derived-operators", "functions", "nondet-selection", "state-exit-rewards", "trigonometric-functions",
 }
 
 // Parse reads a model and its properties. The error is a *syntax.Error. A property that is malformed or

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,6 +95,9 @@ var cases = []struct {
 	{"recursion", network("dtmc", factorial, from("", to("1", set("'x'", "{'op':'call','function':'f','args':[3]}", 0)))), "P=? [ X x=6 ]", 1},
 	{"remainder", network("dtmc", "", from("", to("1", set("'y'", op(of("sgn", "'y'"), "+", op("7.5", "%", "2.75")), 0)))), "P=? [ X y=3 ]", 1},
 	{"truncation", network("dtmc", "", from("", to("1", set("'x'", of("abs", of("trc", op("-7", "/", "'y'"))), 0), set("'y'", op("0.5", "pow", "-3"), 0)))), "P=? [ X x=3&y=8 ]", 1},
+	{"trigonometry", network("ctmc", "", from("'rate':{'exp':"+op(op(of("tan", "'x'"), "+", of("acos", op("'x'", "/", "3"))), "*", of("exp", "'y'"))+"},", to("1"))),
+		"T=? [ F A_location=1 ]", 1 / ((math.Tan(1) + math.Acos(1.0/3)) * math.Exp(2))},
+	{"exact cosine", network("dtmc", "", from("", to("1", set("'x'", op("4", "*", of("cos", op("{'constant':'π'}", "/", op("'y'", "+", "1")))), 0)))), "P=? [ X x=2 ]", 1},
 	{"decimals", network("dtmc", "", from("'guard':{'exp':"+op(op("0.1", "+", "0.2"), "=", "0.3")+"},", to("1"))), "P=? [ X A_location=1 ]", 1},
 	{"uniform", network("dtmc", "", from("", to("1", set("'x'", "{'distribution':'DiscreteUniform','args':['y',5]}", 0)))), "P=? [ X x=3 ]", 0.25},
 	{"binomial", network("dtmc", "", from("", to("1", set("'x'", op("1", "+", "{'distribution':'Binomial','args':[0.1,3]}"), 0)))), "P=? [ X x=3 ]", 0.027},

@@ -2,6 +2,7 @@ package jani
 
 import (
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/real"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
@@ -82,8 +83,40 @@ var functionsOfANumber = map[string]func(a arithmetic, x *model.Expr) *model.Exp
 	"sgn": func(a arithmetic, x *model.Expr) *model.Expr {
 		return a.do(model.OpIf, a.do(model.OpLt, x, a.int(0)), a.int(-1), a.do(model.OpIf, a.do(model.OpGt, x, a.int(0)), a.int(1), a.int(0)))
 	},
+	"exp": func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpPow, a.constant(real.E), x) },
+
+	"sin":  arithmetic.sin,
+	"cos":  arithmetic.cos,
+	"tan":  func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpDiv, a.sin(x), a.cos(x)) },
+	"cot":  func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpDiv, a.cos(x), a.sin(x)) },
+	"sec":  func(a arithmetic, x *model.Expr) *model.Expr { return a.inverse(a.cos(x)) },
+	"csc":  func(a arithmetic, x *model.Expr) *model.Expr { return a.inverse(a.sin(x)) },
+	"asin": arithmetic.asin,
+	"acos": arithmetic.acos,
+	"atan": func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpAtan, x) },
+	"acot": func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpAtan, a.inverse(x)) },
+	"asec": func(a arithmetic, x *model.Expr) *model.Expr { return a.acos(a.inverse(x)) },
+	"acsc": func(a arithmetic, x *model.Expr) *model.Expr { return a.asin(a.inverse(x)) },
 }
 
-func (c context) namedConstant(name node) *model.Expr {
-	panic(name.errorf("the constant %q is not supported", name.text()))
+var namedConstants = map[string]real.Number{"e": real.E, "π": real.Pi}
+
+func (a arithmetic) constant(x real.Number) *model.Expr {
+	return model.NewConst(model.Double, model.ValueOf(x), a.pos)
+}
+
+func (a arithmetic) rightAngle() *model.Expr           { return a.do(model.OpDiv, a.constant(real.Pi), a.int(2)) }
+func (a arithmetic) inverse(x *model.Expr) *model.Expr { return a.do(model.OpDiv, a.int(1), x) }
+func (a arithmetic) sin(x *model.Expr) *model.Expr     { return a.do(model.OpSin, x) }
+func (a arithmetic) cos(x *model.Expr) *model.Expr {
+	return a.sin(a.do(model.OpAdd, x, a.rightAngle()))
+}
+func (a arithmetic) acos(x *model.Expr) *model.Expr {
+	return a.do(model.OpSub, a.rightAngle(), a.asin(x))
+}
+
+// asin is 2 atan(x / (1 + sqrt(1-x²))), which has no pole.
+func (a arithmetic) asin(x *model.Expr) *model.Expr {
+	root := a.do(model.OpPow, a.do(model.OpSub, a.int(1), a.do(model.OpMul, x, a.real(x))), a.inverse(a.int(2)))
+	return a.do(model.OpMul, a.int(2), a.do(model.OpAtan, a.do(model.OpDiv, x, a.do(model.OpAdd, a.int(1), root))))
 }

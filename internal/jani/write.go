@@ -39,7 +39,7 @@ func Write(out io.Writer, name string, m *model.Model, properties []*model.Prope
 		onSteps: map[string][]any{}, rewards: map[*model.Rewards]rewardNames{}, written: map[*model.Expr]*writtenExpr{}}
 	root := object{
 		"jani-version": 1, "name": name, "type": strings.ToLower(m.Kind.String()),
-		"features": []string{"derived-operators", "functions", "state-exit-rewards"},
+		"features": []string{"derived-operators", "functions", "state-exit-rewards", "trigonometric-functions"},
 	}
 	root["restrict-initial"] = object{"exp": w.stateVariables()}
 	for _, label := range m.Labels {

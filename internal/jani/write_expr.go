@@ -69,6 +69,10 @@ func (w *writer) operator(e *model.Expr) any {
 		return binary("-", 0, arg(0))
 	case model.OpNot:
 		return unary("¬", arg(0))
+	case model.OpSin:
+		return unary("sin", arg(0))
+	case model.OpAtan:
+		return unary("atan", arg(0))
 	case model.OpFloor:
 		return unary("floor", arg(0))
 	case model.OpCeil:
@@ -96,6 +100,13 @@ func (w *writer) operator(e *model.Expr) any {
 func writtenNumber(x real.Number, within *model.Expr) any {
 	const longest = 4000 // bits
 	r, ok := x.RatWithin(longest)
+	if !ok {
+		for name, constant := range namedConstants {
+			if factor, isMultiple := x.Quo(constant).RatWithin(longest); isMultiple {
+				return binary("*", writtenNumber(real.FromRat(factor), within), object{"constant": name})
+			}
+		}
+	}
 	if !ok || r.Num().BitLen() > 1000 || r.Denom().BitLen() > longest {
 		panic(inexpressible(within, "a constant that is irrational, infinite or very long"))
 	}

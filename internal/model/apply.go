@@ -45,6 +45,10 @@ func Apply(op Op, t Type, a, b float64) (float64, Fault) {
 	switch op {
 	case OpNeg:
 		r = -a
+	case OpSin:
+		r = math.Sin(a)
+	case OpAtan:
+		r = math.Atan(a)
 	case OpAdd:
 		r = a + b
 	case OpSub:

@@ -15,6 +15,10 @@ func ApplyReal(op Op, t Type, a, b real.Number) (real.Number, Fault) {
 	switch op {
 	case OpNeg:
 		return a.Neg(), NoFault
+	case OpSin:
+		return a.Sin(), NoFault
+	case OpAtan:
+		return a.Atan(), NoFault
 	case OpAdd:
 		return a.Add(b), NoFault
 	case OpSub:

@@ -59,7 +59,7 @@ func (c *Compiler) real(e *Expr, overflows bool) RealFunc {
 	case e.Op == OpConst:
 		value := e.Value.Real
 		return func(State) (real.Number, Fault) { return value, NoFault }
-	case e.Op == OpPow || e.Op == OpLog: // a remembered number keeps its enclosure
+	case e.Op == OpPow || e.Op == OpLog || e.Op == OpSin || e.Op == OpAtan: // a remembered number keeps its enclosure
 		f = remembered(c.variablesOf(e), c.realOperator(e, overflows))
 	default:
 		f = c.realOperator(e, overflows)

@@ -32,6 +32,8 @@ const (
 
 	OpNeg
 	OpNot
+	OpSin
+	OpAtan
 	OpFloor
 	OpCeil
 	OpRound

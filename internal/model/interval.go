@@ -44,6 +44,12 @@ func encloseOperator(op Op, t Type, a, b real.Interval) (real.Interval, bool) {
 			return real.Point(truth(apart == (op == OpNe))), true
 		}
 		return unknownOf(Bool), true
+	case OpSin:
+		if !isFinite(a) {
+			return anything, false
+		} else if !a.IsPoint() {
+			return real.Interval{Low: -1, High: 1}, true
+		}
 	case OpMod:
 		return encloseMod(a, b)
 	case OpPow:
@@ -89,9 +95,9 @@ func encloseAt(op Op, a, b float64) real.Interval {
 	r, _ := Apply(op, Double, a, b)
 	moderate := func(x float64) bool { return 0x1p-400 < math.Abs(x) && math.Abs(x) < 0x1p400 || x == 0 }
 	switch {
-	case op < OpAdd || op > OpLog:
+	case op < OpAdd && op != OpSin && op != OpAtan || op > OpLog:
 		return real.Point(r)
-	case op > OpDiv || !moderate(a) || !moderate(b):
+	case op < OpAdd || op > OpDiv || !moderate(a) || !moderate(b):
 		x, _ := ApplyReal(op, Double, real.FromFloat(a), real.FromFloat(b))
 		return x.Enclosure()
 	case op == OpMul:

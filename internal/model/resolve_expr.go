@@ -178,7 +178,7 @@ func resultType(op Op, a, b Type) (t Type, ok bool) {
 		return max(a, b), numbers || truths
 	case OpFloor, OpCeil, OpRound:
 		return Int, numbers
-	case OpDiv, OpLog:
+	case OpDiv, OpLog, OpSin, OpAtan:
 		return Double, numbers
 	case OpMod:
 		return Int, a == Int && b == Int

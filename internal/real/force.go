@@ -27,7 +27,7 @@ func (x Number) force(limit int) *big.Rat {
 		return x.written()
 	}
 	n := x.node
-	if r := n.forced.Load(); r != nil || n.op == opLn || n.refused.Load() >= int64(limit) {
+	if r := n.forced.Load(); r != nil || n.op >= opLn || n.refused.Load() >= int64(limit) {
 		return r
 	}
 	var r *big.Rat

@@ -195,6 +195,8 @@ func (n *node) expand() form {
 		return n.x.normalForm().times(n.y.normalForm().inverse())
 	case opLn:
 		return formOfLogarithm(n.x)
+	case opExp, opSin, opAtan:
+		return formOfPowers(powerOf(Number{node: n}, one))
 	}
 	exponent, den, small := n.y.Fraction()
 	switch {
@@ -221,6 +223,8 @@ func (n *node) expand() form {
 
 func formOfLogarithm(x Number) form {
 	switch {
+	case x.is(opExp):
+		return x.node.x.normalForm()
 	case x.is(opPow):
 		return x.node.y.normalForm().times(formOfLogarithm(x.node.x))
 	case x.isLazy():

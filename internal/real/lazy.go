@@ -20,6 +20,9 @@ const (
 	opQuo // y is not zero
 	opPow // x is positive
 	opLn  // likewise
+	opExp
+	opSin  // x is between 0 and π
+	opAtan // x is above 0 and at most 1
 )
 
 // The precisions of enclosures, in bits. Each is four times the one before.
@@ -170,6 +173,12 @@ func (n *node) compute(precision uint) span {
 		return a.over(b)
 	case opLn:
 		return a.ln()
+	case opExp:
+		return a.exp()
+	case opSin:
+		return a.sin()
+	case opAtan:
+		return a.atan()
 	}
 	if exponent, den, ok := n.y.Fraction(); ok && den == 1 && magnitude(exponent) < 1<<20 {
 		return a.power(exponent)
