@@ -28,13 +28,15 @@ const (
 	// or one more entry on arrays. Such attempts then take about a quarter of the time.
 	sweptPerStep  = 300
 	sweptPerEntry = 40
-	// The first of them comes after so many sweeps and about a tenth of a second, and each next one after four times that.
+	// The first of them comes after so many sweeps and some tenths of a second, and each next one after four times that.
 	sweepsBeforeLumping = 100
-	sweptBeforeLumping  = 1e8
+	sweptBeforeLumping  = 4e8
 	// LumpingBackoff is that factor.
 	LumpingBackoff = 4
 	// hybridSpeed is how many entries the hybrid engine sweeps in the time of one of the sparse engine's.
 	hybridSpeed = 5
+	// evolutionSpeed is the same for steps towards a time bound, which use vector instructions and skip unlikely states.
+	evolutionSpeed = 8
 )
 
 // MayLump reports whether bisimulation is the planner's to try.
@@ -46,7 +48,10 @@ func (f Features) MayLump(s Settings) bool {
 func (f Features) FirstRetry() float64 { return max(sweepsBeforeLumping*f.Entries, sweptBeforeLumping) }
 
 // SolvingCost returns the cost of an engine's sweeps over some entries and of its steps on diagrams, in entries of the sparse engine.
-func SolvingCost(engine Engine, entries float64, steps int64) float64 {
+func (f Features) SolvingCost(engine Engine, entries float64, steps int64) float64 {
+	if !f.Unbounded {
+		entries /= evolutionSpeed
+	}
 	if engine == Hybrid {
 		entries /= hybridSpeed
 	}

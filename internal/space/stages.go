@@ -60,6 +60,7 @@ type execution[O any] struct {
 	lumped   float64 // the states in them
 
 	spent, nextLumping float64 // costs of solving
+	lastTrial          int64
 }
 
 // Execute tries the stages that the planner lists for a task. The longer an engine takes, the more
@@ -91,8 +92,13 @@ func Execute[O any](s *Solver, task Task[O]) (outcome O, err error) {
 }
 
 func (e *execution[O]) lump() (err error) {
+	limits := e.features.Lumping(e.Settings, e.spent)
+	if limits.Trial < 2*e.lastTrial { // it would end as the last attempt did
+		return nil
+	}
+	e.lastTrial = limits.Trial
 	defer e.Log.Phase("bisimulation")()
-	if e.blocks, e.lumped, err = e.task.Lump(e.features.Lumping(e.Settings, e.spent)); e.blocks > 0 {
+	if e.blocks, e.lumped, err = e.task.Lump(limits); e.blocks > 0 {
 		return errLumped
 	}
 	return err
@@ -124,7 +130,7 @@ func (e *execution[O]) watch(engine plan.Engine) func(*solve.Run) error {
 		if run == last {
 			more = max(run.Sweeps-sweeps, 1)
 		}
-		e.spent += plan.SolvingCost(engine, float64(more)*cmp.Or(float64(run.Entries), e.features.Entries), e.task.Steps()-steps)
+		e.spent += e.features.SolvingCost(engine, float64(more)*cmp.Or(float64(run.Entries), e.features.Entries), e.task.Steps()-steps)
 		if e.spent >= e.nextLumping && stop == nil {
 			e.nextLumping = plan.LumpingBackoff * e.spent
 			stop = e.lump()
