@@ -58,7 +58,7 @@ func Listed(ctx context.Context, m *model.Model, x *explicit.Import, exactly fun
 }
 
 func list(ctx context.Context, source *explicitspace.Source) (*check.Checker, error) {
-	listed, _, err := source.Whole(ctx, func(_ int64, states int) error {
+	listed, _, err := source.Whole(ctx, source.Options.MaxMemory, func(_ int64, states int) error {
 		source.Options.Log.Progressf("%d states found", states)
 		return nil
 	}, nil)

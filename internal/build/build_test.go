@@ -147,3 +147,10 @@ func TestACancelledBuildSaysSo(t *testing.T) {
 		require.ErrorIs(t, err, context.Canceled)
 	}
 }
+
+func TestTheStatesGetAllMemoryIfHalfOfItServesNeitherBuilder(t *testing.T) {
+	const text = `dtmc module m x:[0..306]; y:[0..306];
+		[] true -> 0.25:(x'=mod(x+1,307)) + 0.25:(y'=mod(y+1,307)) + 0.5:(x'=mod(x*y*y+x*x,307)); endmodule`
+	size := plan.Size{States: 307 * 307, Rows: 307 * 307, Entries: 3 * 307 * 307}
+	require.Equal(t, plan.ExplicitRoad, built(t, text, space.Options{MaxMemory: int64(1.1 * size.ExploredBytes(1, 0))}, 307*307))
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -20,6 +21,7 @@ const never = math.MaxInt64
 
 // race runs both builders, and returns the result or the error of the one that finishes with less work.
 // Each stops once it has done more than the other took, so the winner does not depend on which ran faster.
+// Each has half of the memory. If that suffices for neither, the explicit builder gets all of it.
 func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, *explicitspace.Space, error) {
 	var symbolicWork, explicitWork atomic.Int64
 	symbolicWork.Store(never)
@@ -51,7 +53,7 @@ func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, 
 		})
 	})
 
-	listed, work, explicitErr := source.Whole(ctx, func(work int64, _ int) error {
+	listed, work, explicitErr := source.Whole(ctx, source.Options.MaxMemory/2, func(work int64, _ int) error {
 		if work > symbolicWork.Load() || hopeless.Load() {
 			return symbolic.ErrOutrun
 		} else if work > translation {
@@ -66,6 +68,12 @@ func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, 
 	}
 	rival.Wait()
 
+	if explicitWork.Load() == never && symbolicWork.Load() == never {
+		debug.FreeOSMemory()
+		if listed, _, explicitErr = source.Whole(ctx, source.Options.MaxMemory, nil, nil); !errors.Is(explicitErr, explore.ErrTooLarge) {
+			return nil, listed, explicitErr
+		}
+	}
 	if explicitWork.Load() == never || symbolicWork.Load() < explicitWork.Load() {
 		return sys, nil, symbolicErr
 	} else if sys != nil {

@@ -67,7 +67,7 @@ func (c *Checker) listed(ctx context.Context) (_ *explicitspace.Space, err error
 	defer c.options.Log.Phase("listing transitions")()
 	x, explicitly := c.Space().(*explicitspace.Space)
 	if !explicitly {
-		if x, _, err = c.source.Whole(ctx, nil, nil); err != nil {
+		if x, _, err = c.source.Whole(ctx, c.options.MaxMemory, nil, nil); err != nil {
 			return nil, err
 		}
 	}

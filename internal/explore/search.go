@@ -103,8 +103,18 @@ func (e *StateError) Error() string { return e.Err.Error() }
 func (e *StateError) Unwrap() error { return e.Err }
 
 // Run searches. An error of the generator comes as a *StateError.
-func (s *Search[W]) Run(ctx context.Context) (*Graph, error) {
+func (s *Search[W]) Run(ctx context.Context) (_ *Graph, err error) {
 	g := &s.graph
+	defer func() {
+		// Another builder may go on, and should find the memory free.
+		if pages.Discard(g.slots); err != nil && !errors.As(err, new(*StateError)) {
+			pages.Discard(g.keys)
+			for _, array := range [][]uint32{g.Choices, g.Rows, g.Moves, g.Cols} {
+				pages.Discard(array)
+			}
+		}
+		g.slots = nil
+	}()
 	g.States, g.Choices, g.Rows = NewStates(s.Layout, nil), []uint32{0}, []uint32{0}
 	g.Index()
 	s.generators = make([]Generator[W], kernel.Workers())
@@ -145,8 +155,7 @@ func (s *Search[W]) Run(ctx context.Context) (*Graph, error) {
 			return nil, err
 		}
 	}
-	pages.Discard(g.slots)
-	g.slots, g.Work = nil, s.work
+	g.Work = s.work
 	return g, nil
 }
 

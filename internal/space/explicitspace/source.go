@@ -25,13 +25,13 @@ type Source struct {
 }
 
 // Whole lists all reachable states, and returns the work of that too. The arguments are as in explore.Search.
-func (s *Source) Whole(ctx context.Context, watch func(work int64, states int) error, alone func() bool) (*Space, int64, error) {
+func (s *Source) Whole(ctx context.Context, maxBytes int64, watch func(work int64, states int) error, alone func() bool) (*Space, int64, error) {
 	var x *Space
 	var work int64
 	if s.Imported != nil {
 		x = newSpace(s, s.Imported.Model, s.Imported)
 	} else {
-		e := explicit.Exploration{Options: s.Options.Exploring(), Exact: s.Options.Exact, MaxBytes: s.Options.MaxMemory, Watch: watch, Alone: alone}
+		e := explicit.Exploration{Options: s.Options.Exploring(), Exact: s.Options.Exact, MaxBytes: maxBytes, Watch: watch, Alone: alone}
 		m, spent, err := explicit.Explore(ctx, s.Model, e)
 		if work = spent; err != nil {
 			return nil, work, err
