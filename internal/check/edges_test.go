@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -82,4 +83,20 @@ func TestATieWithTheLimitIsDecidedAfterRefinementStalls(t *testing.T) {
 	v, err := checkOnce(t, fork, `P<0.3 [ F<=1000 s=1 ]`, space.Options{})
 	require.NoError(t, err)
 	require.Equal(t, 1.0, v.Float)
+}
+
+func TestTimedValuesTieInBisimilarStatesOnly(t *testing.T) {
+	const fork = `ctmc module m s:[0..3]; [] s=0 -> 1:(s'=1) + 1:(s'=2); [] s=1 -> 0.1:(s'=3) + 0.2:(s'=3); [] s=2 -> %s:(s'=3); endmodule
+		rewards s=3 : 1; endrewards`
+	for name, options := range roads {
+		for _, value := range []string{`P=? [ F<=1 s=3 ]`, `R=? [ C<=2 ]`, `R=? [ I=2 ]`} {
+			property := `filter(count, filter(argmax, ` + value + `, s<3))`
+			v, err := checkOnce(t, fmt.Sprintf(fork, "0.3"), property, options)
+			require.NoError(t, err, name, value)
+			require.Equal(t, 2.0, v.Float, name, value)
+
+			_, err = checkOnce(t, fmt.Sprintf(fork, "0.3+1e-20"), property, options)
+			require.ErrorAs(t, err, new(*check.UnprovedError), name, value)
+		}
+	}
 }

@@ -32,13 +32,43 @@ func errTimed(operator *model.Expr) error { return syntax.Errorf(operator.Pos, "
 // measureExactly returns the values of an operator from a space of its own, which has
 // fractions for weights and only the states that those values depend on.
 func (ev *evaluation[S, N]) measureExactly(e *model.Expr, where S) (n N, err error) {
-	part, err := ev.partFor(e, where)
+	var values explicitspace.Function
+	x, err := ev.withTwin(e, where, func(_ *explicitspace.Space, twin *exactTwin, focus sparse.Bits) (err error) {
+		values, err = twin.pose(e, focus, false)
+		return err
+	})
 	if err != nil {
 		return n, err
 	}
-	x, err := ev.source.Exactly(ev.ctx, part)
+	return ev.Tabulate(where, func(state model.State) float64 { return x.At(values, state) }), nil
+}
+
+// alike reports whether some states are known to have one value of an operator that is timed, and so cannot be measured exactly.
+func (ev *evaluation[S, N]) alike(e *model.Expr, states S) (alike bool, err error) {
+	if e.Op != model.OpProb && e.Op != model.OpReward || !ev.timed(e) {
+		return false, nil
+	}
+	_, err = ev.withTwin(e, states, func(x *explicitspace.Space, twin *exactTwin, focus sparse.Bits) error {
+		r, simple, err := twin.request(e, focus, false)
+		if err == nil && simple {
+			alike, err = x.Alike(twin.solver(), &r.Request)
+		}
+		return err
+	})
+	return alike, err
+}
+
+type exactTwin = evaluation[sparse.Bits, explicitspace.Function]
+
+// withTwin runs work on the exact space for an operator in some states, which are its focus there.
+func (ev *evaluation[S, N]) withTwin(e *model.Expr, where S, work func(*explicitspace.Space, *exactTwin, sparse.Bits) error) (x *explicitspace.Space, err error) {
+	part, err := ev.partFor(e, where)
 	if err != nil {
-		return n, err
+		return nil, err
+	}
+	x, err = ev.source.Exactly(ev.ctx, part)
+	if err != nil {
+		return nil, err
 	}
 	twin := newEvaluation[sparse.Bits, explicitspace.Function](ev.common, ev.progress, x)
 	mirror := func(set S) sparse.Bits {
@@ -51,16 +81,13 @@ func (ev *evaluation[S, N]) measureExactly(e *model.Expr, where S) (n N, err err
 		} else if !formula.Plain {
 			set, err := ev.holds(formula, ev.All())
 			if err != nil {
-				return n, err
+				return nil, err
 			}
 			twin.known[formula] = truths[sparse.Bits]{x.All(), mirror(set)}
 		}
 	}
-	var values explicitspace.Function
-	if abort := x.Try(ev.ctx, 0, func() { values, err = twin.pose(e, mirror(where), false) }); abort != nil || err != nil {
-		return n, cmp.Or(abort, err)
-	}
-	return ev.Tabulate(where, func(state model.State) float64 { return x.At(values, state) }), nil
+	abort := x.Try(ev.ctx, 0, func() { err = work(x, twin, mirror(where)) })
+	return x, cmp.Or(abort, err)
 }
 
 // partFor returns a part of the model that holds all that an operator's values in some states depend on.

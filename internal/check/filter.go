@@ -128,10 +128,14 @@ func (ev *evaluation[S, N]) attaining(e *model.Expr, candidates S) (S, error) {
 			doubt = cmp.Or(doubt, same.doubt)
 			return same.High == 1
 		})
-		if doubt != nil && ev.Count(candidates).BitLen() > 1 {
-			return doubt
+		if doubt == nil || ev.Count(candidates).BitLen() == 1 {
+			return nil
+		} else if ev.exact {
+			if alike, err := ev.alike(e.Args[0], candidates); alike || err != nil {
+				return err
+			}
 		}
-		return nil
+		return doubt
 	})
 	return candidates, err
 }
