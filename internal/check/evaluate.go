@@ -99,6 +99,8 @@ func (ev *evaluation[S, N]) satisfying(e *model.Expr, where S) (S, error) {
 		return ev.And(where, ev.Deadlocks()), nil
 	case model.OpProb, model.OpReward, model.OpSteady:
 		return ev.threshold(e, where)
+	case model.OpGiven:
+		return ev.thresholdGiven(e, where)
 	case model.OpExists, model.OpForAll:
 		return ev.quantifier(e, where)
 	case model.OpFilter:
@@ -162,6 +164,10 @@ func (ev *evaluation[S, N]) numbers(e *model.Expr, where S) (n N, err error) {
 	switch e.Op {
 	case model.OpProb, model.OpReward, model.OpSteady:
 		return ev.operator(e, where)
+	case model.OpGiven:
+		return ev.given(e, where)
+	case model.OpQuantile:
+		return ev.quantile(e, where)
 	case model.OpFilter:
 		return ev.numericFilter(e, where)
 	case model.OpSub:

@@ -24,14 +24,11 @@ func newRewardScale(amounts []*big.Rat, bound *model.Bound) (*rewardScale, error
 	if !s.limit.IsFinite() {
 		s.limit = bound.Least
 	}
-	numerator, denominator := new(big.Int), big.NewInt(1)
 	for _, amount := range amounts {
 		if amount.Sign() == 0 || s.overshoots(amount) {
 			continue
 		}
-		numerator.GCD(nil, nil, numerator, amount.Num())
-		denominator.Mul(denominator, new(big.Int).Quo(amount.Denom(), new(big.Int).GCD(nil, nil, denominator, amount.Denom())))
-		if s.unit = new(big.Rat).SetFrac(numerator, denominator); s.limit.Quo(real.FromRat(s.unit)).Float() > maxUnits {
+		if s.unit = commonDivisor(s.unit, amount); s.limit.Quo(real.FromRat(s.unit)).Float() > maxUnits {
 			return nil, fmt.Errorf("the reward bound is more than %d times the greatest common divisor of the rewards", maxUnits)
 		}
 	}
@@ -53,6 +50,13 @@ func newRewardScale(amounts []*big.Rat, bound *model.Bound) (*rewardScale, error
 		s.window.high, err = below(bound.Most, bound.OpenHigh)
 	}
 	return s, err
+}
+
+// commonDivisor returns the greatest fraction of which two others are whole multiples.
+func commonDivisor(a, b *big.Rat) *big.Rat {
+	denominator := new(big.Int).GCD(nil, nil, a.Denom(), b.Denom())
+	denominator.Quo(a.Denom(), denominator).Mul(denominator, b.Denom())
+	return new(big.Rat).SetFrac(new(big.Int).GCD(nil, nil, a.Num(), b.Num()), denominator)
 }
 
 func (s *rewardScale) overshoots(amount *big.Rat) bool {

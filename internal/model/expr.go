@@ -67,7 +67,9 @@ const (
 	OpSteady   // Query; Args[0] is a state formula
 	OpExists   // Args[0] is a path formula
 	OpForAll
-	OpFilter // Filter; Args[0] is the value and Args[1] the states, which are true if left out
+	OpGiven    // Query; the probability of the path formula Args[0], given Args[1]
+	OpQuantile // Args[0] is P with a threshold over F or U, whose upper bound is sought; Bound says only what that counts
+	OpFilter   // Filter; Args[0] is the value and Args[1] the states, which are true if left out
 
 	OpNext // the temporal operators; all but X may have a Bound
 	OpFinally
@@ -200,7 +202,7 @@ const (
 
 // Query holds the parameters of a P, R or S operator.
 type Query struct {
-	// Optimum is NoOptimum for chains. On an MDP a threshold implies it: >= tests the minimum.
+	// Optimum is NoOptimum for chains. On an MDP a threshold implies it, unless one is given: >= tests the minimum.
 	Optimum   Optimum
 	Threshold *Value   // nil for =?
 	Relation  Op       // OpLt, OpLe, OpGt or OpGe, with a Threshold

@@ -93,6 +93,9 @@ func (r *resolver) operator(e *syntax.Expr) *Expr {
 		return NewExpr(op, Bool, e.Pos, r.typed(e.Args[0], Path, "the argument of "+e.Text))
 	}
 	q := r.query(e)
+	if len(e.Args) > 1 {
+		return r.oldFilter(r.given(e, q), e.Query)
+	}
 	op, operand, t := OpReward, Path, Double
 	switch e.Text {
 	case "P":
@@ -112,6 +115,33 @@ func (r *resolver) operator(e *syntax.Expr) *Expr {
 	return r.oldFilter(resolved, e.Query)
 }
 
+// given resolves an operator with a condition.
+func (r *resolver) given(e *syntax.Expr, q *Query) *Expr {
+	switch {
+	case e.Text != "P":
+		panic(syntax.Errorf(e.Pos, "conditional rewards, times and long-run values are not supported"))
+	case r.model.Kind.Nondeterministic():
+		panic(syntax.Errorf(e.Pos, "conditional probabilities are not supported on a nondeterministic model"))
+	}
+	t := Double
+	if q.Threshold != nil {
+		t = Bool
+	}
+	resolved := NewExpr(OpGiven, t, e.Pos, r.typed(e.Args[0], Path, "the argument of P"), r.typed(e.Args[1], Path, "the condition"))
+	resolved.Query = q
+	for pending := slices.Clone(resolved.Args); len(pending) > 0; pending = pending[1:] {
+		path := pending[0]
+		if path.Type != Path {
+			continue
+		}
+		if path.Bound != nil && (path.Bound.Rewards != nil || r.model.Kind == CTMC) {
+			panic(syntax.Errorf(path.Pos, "bounds on rewards or on continuous time are not supported in a conditional probability"))
+		}
+		pending = append(pending, path.Args...)
+	}
+	return resolved
+}
+
 func (r *resolver) query(e *syntax.Expr) *Query {
 	given, q := e.Query, &Query{}
 	if given.Threshold != nil {
@@ -121,11 +151,17 @@ func (r *resolver) query(e *syntax.Expr) *Query {
 		}
 		q.Threshold, q.Relation = &threshold, binaryOp(given.Relation)
 	}
+	if given.Strategies != "" && given.Optimum != "" && given.Threshold != nil {
+		panic(syntax.Errorf(e.Pos, "%s already says which strategies a threshold is about; leave %s out", given.Strategies, given.Optimum))
+	}
+	// The empty coalition chooses nothing, so it turns each quantifier into the other.
+	some := given.Strategies == "<<*>>" || given.Strategies == "[[]]"
+	fromBelow := q.Relation == OpGt || q.Relation == OpGe
 	switch {
 	case !r.model.Kind.Nondeterministic():
-	case given.Optimum == "min", q.Relation == OpGt, q.Relation == OpGe:
+	case given.Optimum == "min", given.Optimum == "" && q.Threshold != nil && fromBelow != some:
 		q.Optimum = Minimum
-	case given.Optimum == "max", q.Relation == OpLt, q.Relation == OpLe:
+	case given.Optimum == "max", q.Threshold != nil:
 		q.Optimum = Maximum
 	case !r.settings.RandomChoice:
 		panic(syntax.Errorf(e.Pos, "the model is nondeterministic, so %[1]s=? has no single value; use %[1]smin=? or %[1]smax=?", e.Text))

@@ -128,7 +128,12 @@ func (r *resolver) call(e *syntax.Expr) *Expr {
 		op = OpMod
 	case "log":
 		op = OpLog
-	case "multi":
+	case "quantile":
+		if r.properties != nil {
+			return r.quantile(e)
+		}
+		panic(syntax.Errorf(e.Pos, "a quantile can be used only in a property"))
+	case "multi", "multilex":
 		panic(syntax.Errorf(e.Pos, "multi-objective properties are not supported"))
 	default:
 		panic(unknown("function", syntax.Name{Text: name, Pos: e.Pos}, syntax.Functions()))

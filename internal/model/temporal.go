@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -34,7 +35,31 @@ func (r *resolver) objective(e *syntax.Expr) *Expr {
 	}
 	resolved := NewExpr(op, Path, e.Pos)
 	resolved.Bound = r.bound(e)
+	switch {
+	case op != OpCumulative:
+	case resolved.Bound.Rewards != nil:
+		panic(syntax.Errorf(e.Pos, "reward bounds on C are not supported"))
+	case e.Bound.Low != nil:
+		panic(syntax.Errorf(e.Pos, "C can have only an upper bound"))
+	}
 	return resolved
+}
+
+// counted returns the rewards that an operator's bound is on, or nil if it is on the model's own steps or time.
+func (r *resolver) counted(e *syntax.Expr) *Rewards {
+	switch given := e.Bound; {
+	case len(given.Others) > 0:
+		panic(syntax.Errorf(e.Pos, "several bounds on one operator are not supported"))
+	case given.Rewards != nil, given.Unit == "rew":
+		rewards, pos := r.rewardStructure(given.Rewards, e.Pos), cmp.Or(given.Rewards, e).Pos
+		if rewards.Averaged {
+			panic(syntax.Errorf(pos, "a bound on a reward that differs between the destinations of an edge is not supported"))
+		}
+		return rewards
+	case given.Unit == "steps" && (r.model.Kind == CTMC || r.model.Kind == PTA):
+		panic(syntax.Errorf(e.Pos, "step bounds are not supported in a %s; bound a reward of 1 for each transition", r.model.Kind))
+	}
+	return nil
 }
 
 // bound checks the bound of an operator, if it has one, and turns it into a closed interval.
@@ -45,12 +70,9 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 	}
 	b, t, what := &Bound{High: math.Inf(1), Most: real.FromFloat(math.Inf(1))}, Double, "a time bound"
 	above := func(x float64) float64 { return math.Nextafter(x, math.Inf(1)) }
-	switch {
-	case given.Rewards != nil:
-		b.Rewards, what = r.rewardStructure(given.Rewards, e.Pos), "a reward bound"
-		if b.Rewards.Averaged {
-			panic(syntax.Errorf(given.Rewards.Pos, "a bound on a reward that differs between the destinations of an edge is not supported"))
-		}
+	switch b.Rewards = r.counted(e); {
+	case b.Rewards != nil:
+		what = "a reward bound"
 	case r.model.Kind == CTMC: // one instant has no probability
 		above = func(x float64) float64 { return x }
 	case r.model.Kind != PTA:
@@ -62,7 +84,7 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 		if !finite(value.Float) || !value.atLeast(0) {
 			panic(syntax.Errorf(e.Pos, "%s must be finite and not negative, but is %v", what, value.Float))
 		}
-		if sign, _ := value.Real.Sign(); r.model.Kind == CTMC && given.Rewards == nil && sign > 0 && value.Float < LeastWeight {
+		if sign, _ := value.Real.Sign(); r.model.Kind == CTMC && b.Rewards == nil && sign > 0 && value.Float < LeastWeight {
 			panic(syntax.Errorf(e.Pos, "a time bound must be 0 or at least %v", LeastWeight))
 		}
 		b.drifts = b.drifts || t == Int && value.drifts()
@@ -82,7 +104,7 @@ func (r *resolver) bound(e *syntax.Expr) *Bound {
 		panic(syntax.Errorf(given.High.Pos, "the bound <0 is empty"))
 	case order > 0:
 		panic(syntax.Errorf(given.Low.Pos, "the bound [%v,%v] is empty", b.Low, b.High))
-	case order < 0 && b.Low == b.High && r.model.Kind == CTMC && given.Rewards == nil:
+	case order < 0 && b.Low == b.High && r.model.Kind == CTMC && b.Rewards == nil:
 		panic(syntax.Errorf(given.Low.Pos, "the ends of this time bound are too close for floating point"))
 	case b.OpenHigh:
 		b.High = math.Abs(above(-b.High))

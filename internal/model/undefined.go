@@ -29,7 +29,13 @@ func UndefinedInProperty(file *syntax.PropertyFile, index int) []*syntax.Constan
 	used := map[reference]bool{}
 	for pending := []*syntax.Expr{file.Properties[index].Expr}; len(pending) > 0; pending = pending[1:] {
 		rewards := map[*syntax.Expr]bool{} // their names are quoted too, but are no labels
+		sought := map[string]bool{}        // the variables of quantiles, which Storm lets a file declare as constants
 		pending[0].Walk(func(e *syntax.Expr) {
+			if e.Form == syntax.Sought {
+				sought[e.Args[0].Text] = true
+			} else if e.Form == syntax.Identifier && sought[e.Text] {
+				return
+			}
 			if e.Query != nil {
 				rewards[e.Query.Rewards] = true
 			}

@@ -66,6 +66,9 @@ type PathStats struct{ Count, Steps, Shortest, Longest int64 }
 func Check(ctx context.Context, m *model.Model, property *model.Property, options Options) (*Result, error) {
 	options.MaxSteps = cmp.Or(options.MaxSteps, DefaultMaxSteps)
 	e := property.Expr
+	if e.Op == model.OpGiven {
+		return nil, syntax.Errorf(e.Pos, "simulation cannot check conditional probabilities")
+	}
 	if e.Op != model.OpProb && e.Op != model.OpReward {
 		return nil, syntax.Errorf(e.Pos, "simulation can check only a property that is one P or R operator")
 	}

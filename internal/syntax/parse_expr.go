@@ -115,6 +115,9 @@ func (p *parser) binary(weakest int) *Expr {
 	p.enter()
 	left := p.unary()
 	for precedence := p.token.precedence(); precedence >= weakest; precedence = p.token.precedence() {
+		if p.doubled("|") || p.doubled("<") { // a condition follows, or the next property
+			break
+		}
 		if precedence != impliesPrecedence && precedence != powerPrecedence { // those group to the right
 			precedence++
 		}

@@ -52,6 +52,7 @@ func (p *parser) startsUnaryPath() bool { return p.token.is("X") || p.token.is("
 
 func (p *parser) path() *Expr {
 	left := p.unaryPath()
+	p.splitOperator("U")
 	if !p.token.is("U") && !p.token.is("W") && !p.token.is("R") {
 		return left
 	}
@@ -61,6 +62,7 @@ func (p *parser) path() *Expr {
 }
 
 func (p *parser) unaryPath() *Expr {
+	p.splitOperator("F")
 	if !p.startsUnaryPath() {
 		return p.conditional()
 	}
@@ -69,69 +71,6 @@ func (p *parser) unaryPath() *Expr {
 	e := p.leaf(Temporal)
 	e.Bound = p.bound()
 	return e.with(p.unaryPath())
-}
-
-// bound parses the bound of a temporal operator, if it has one.
-func (p *parser) bound() *Bound {
-	switch {
-	case p.accept("^"):
-		return p.bracedBound()
-	case p.token.is("{"):
-		return p.interval(p.rewardStructure())
-	case p.token.is("["), p.token.is("="), p.token.precedence() == relationPrecedence:
-		return p.interval(nil)
-	}
-	return nil
-}
-
-// bracedBound parses {rew{"name"}<=k}.
-func (p *parser) bracedBound() *Bound {
-	p.expect("{")
-	if p.token.text != "rew" {
-		panic(p.expected(`"rew"`))
-	}
-	p.advance()
-	b := p.interval(p.rewardStructure())
-	if p.token.is(",") {
-		panic(p.unsupported("several bounds on one operator"))
-	}
-	p.expect("}")
-	return b
-}
-
-func (p *parser) interval(rewards *Expr) *Bound {
-	b := &Bound{Rewards: rewards}
-	if p.accept("[") {
-		b.Low = p.plain()
-		p.expect(",")
-		b.High = p.plain()
-		p.expect("]")
-		return b
-	}
-	if !p.token.is("=") && p.token.precedence() != relationPrecedence {
-		panic(p.expected("a bound such as <=10"))
-	}
-	b.Relation = p.advance().text
-	limit := p.at(boundLevel)
-	if b.Relation[0] != '<' {
-		b.Low = limit
-	}
-	if b.Relation[0] != '>' {
-		b.High = limit
-	}
-	return b
-}
-
-// rewardStructure parses {"name"} or {index}.
-func (p *parser) rewardStructure() (e *Expr) {
-	p.expect("{")
-	if p.token.kind == quotedToken {
-		e = p.leaf(Quoted)
-	} else {
-		e = p.plain()
-	}
-	p.expect("}")
-	return e
 }
 
 // propertyOperand parses an operand that only properties have. It returns nil if none starts here.
@@ -147,7 +86,7 @@ func (p *parser) propertyOperand() *Expr {
 		return e
 	case t.is("filter"):
 		return p.filter()
-	case t.is("P"), t.is("Pmin"), t.is("Pmax"), t.is("R"), t.is("Rmin"), t.is("Rmax"), t.is("S"):
+	case p.startsReservedQuery():
 		return p.query()
 	case t.kind == nameToken:
 		return p.unreservedOperator()
@@ -155,10 +94,66 @@ func (p *parser) propertyOperand() *Expr {
 		panic(Errorf(p.pos(), "a temporal operator needs parentheses here, as in a & (%s b)", t.text))
 	case p.startsUnaryPath():
 		panic(Errorf(p.pos(), "the temporal operator %s must stand inside P, R, A or E", t.text))
-	case t.is("<") && p.peek(1).is("<"), t.is("[") && p.peek(1).is("["):
-		panic(p.unsupported("strategy operators and games"))
+	case p.startsStrategies():
+		return p.strategies()
 	}
 	return nil
+}
+
+// doubled reports whether the current token and the next are both some symbol, in a property.
+func (p *parser) doubled(symbol string) bool {
+	return p.level >= stateLevel && p.token.is(symbol) && p.peek(1).is(symbol)
+}
+
+func (p *parser) startsStrategies() bool { return p.doubled("<") || p.doubled("[") }
+
+// strategies parses <<>>, <<*>>, [[]] or [[*]], and the operator that follows.
+func (p *parser) strategies() *Expr {
+	quantifier, closing := p.advance().text+p.advance().text, ">"
+	if quantifier == "[[" {
+		closing = "]"
+	}
+	if p.accept("*") {
+		quantifier += "*"
+	} else if p.token.kind == nameToken || p.token.kind == intToken {
+		panic(p.unsupported("coalitions of players, and games,"))
+	}
+	p.expect(closing)
+	p.expect(closing)
+	if p.token.is("(") {
+		panic(p.unsupported("multi-objective properties"))
+	}
+	if !p.startsReservedQuery() {
+		panic(p.expected("P, R or S"))
+	}
+	e := p.query()
+	e.Query.Strategies = quantifier + closing + closing
+	return e
+}
+
+func (p *parser) startsReservedQuery() bool {
+	return slices.ContainsFunc([]string{"P", "Pmin", "Pmax", "R", "Rmin", "Rmax", "S"}, p.token.is)
+}
+
+// quantile parses quantile(min v, ..., operator).
+func (p *parser) quantile() *Expr {
+	e := p.leaf(Call)
+	p.advance()
+	var args []*Expr
+	for {
+		variable := &Expr{Form: Sought, Pos: p.pos()}
+		if p.token.is("min") || p.token.is("max") {
+			variable.Text = p.advance().text
+		} else if !p.peek(1).is(",") {
+			break
+		}
+		name := p.name()
+		args = append(args, variable.with(&Expr{Form: Identifier, Text: name.Text, Pos: name.Pos}))
+		p.expect(",")
+	}
+	e.with(append(args, p.at(stateLevel))...)
+	p.expect(")")
+	return e
 }
 
 // unreservedOperator parses an operator whose name may also be that of a variable or constant.
@@ -170,7 +165,15 @@ func (p *parser) unreservedOperator() *Expr {
 		}
 	case "Pminmin", "Pminmax", "Pmaxmin", "Pmaxmax", "Rminmin", "Rminmax", "Rmaxmin", "Rmaxmax":
 		panic(p.unsupported("queries on interval models"))
-	case "multi": // refused only when it is resolved, so that the file's other properties can be checked
+	case "quantile":
+		if p.peek(1).is("(") && p.peek(1).offset == p.lexer.offset {
+			return p.quantile()
+		}
+	case "HOA":
+		if p.peek(1).is(":") && p.peek(2).is("{") {
+			panic(p.unsupported("automata in HOA files"))
+		}
+	case "multi", "multilex": // refused only when it is resolved, so that the file's other properties can be checked
 		if p.peek(1).is("(") {
 			e := p.leaf(Call)
 			p.advance()
@@ -186,6 +189,9 @@ func (p *parser) startsQuery() bool {
 	defer Catch(&ignored)
 	ahead := *p
 	ahead.advance()
+	if ahead.token.is("min") || ahead.token.is("max") {
+		ahead.advance()
+	}
 	if ahead.accept("=") {
 		return ahead.token.is("?")
 	}
@@ -223,12 +229,17 @@ func (p *parser) query() *Expr {
 	default:
 		e.with(p.at(pathLevel))
 	}
+	if p.doubled("|") {
+		p.advance()
+		p.advance()
+		e.with(e.Args[0], p.at(pathLevel))
+	}
 	p.oldFilter(q)
 	p.expect("]")
 	return e
 }
 
-// question parses "=?", perhaps after min or max, or a threshold.
+// question parses "=?" or a threshold, perhaps after min or max.
 func (p *parser) question(q *Query) {
 	if q.Optimum == "" && (p.token.is("min") || p.token.is("max")) {
 		q.Optimum = p.advance().text
@@ -240,8 +251,6 @@ func (p *parser) question(q *Query) {
 	case p.token.is("=") && p.peek(1).is("?"):
 		p.advance()
 		p.advance()
-	case q.Optimum != "":
-		panic(p.expected(`"=?"`))
 	case p.token.precedence() == relationPrecedence:
 		q.Relation = p.advance().text
 		q.Threshold = p.plain()
@@ -253,24 +262,26 @@ func (p *parser) question(q *Query) {
 // objective parses what stands between the brackets of an R operator.
 func (p *parser) objective() *Expr {
 	switch t := p.token; {
-	case t.is("S") || t.kind == nameToken && t.text == "LRA":
-		if next := p.peek(1); next.is("]") || next.is("{") {
+	case t.is("S") || t.kind == nameToken && (t.text == "LRA" || t.text == "MP"):
+		if next := p.peek(1); next.is("]") || next.is("{") || next.is("|") && p.peek(2).is("|") {
 			e := p.leaf(Objective)
 			e.Text = "S"
 			return e
 		}
 	case t.is("C"):
 		e := p.leaf(Objective)
-		if p.token.is("<=") {
-			e.Bound = p.interval(nil)
+		if e.Bound = p.cumulativeBound(); p.token.text == "discount" {
+			panic(p.unsupported("discounted rewards"))
 		}
 		return e
+	case t.text == "Cdiscount" && p.peek(1).is("="):
+		panic(p.unsupported("discounted rewards"))
 	case t.is("I"):
 		e := p.leaf(Objective)
 		if !p.token.is("=") {
 			panic(p.expected(`"="`))
 		}
-		e.Bound = p.interval(nil)
+		e.Bound = p.interval(&Bound{})
 		return e
 	}
 	return p.at(pathLevel)

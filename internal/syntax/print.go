@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // String returns the expression as PRISM's log shows it.
 func (e *Expr) String() string {
@@ -64,6 +67,11 @@ func (p *printer) expr(e *Expr) {
 		p.print("filter(", e.Text, ", ")
 		join(p, e.Args, ", ", p.expr)
 		p.print(")")
+	case Sought:
+		if e.Text != "" {
+			p.print(e.Text, " ")
+		}
+		p.print(e.Args[0])
 	case Temporal, Objective:
 		p.temporal(e)
 	case Operator:
@@ -76,19 +84,28 @@ func (p *printer) temporal(e *Expr) {
 		p.print(e.Args[0], " ")
 	}
 	p.print(e.Text)
-	if b := e.Bound; b != nil {
-		p.rewardStructure(b.Rewards)
-		switch {
-		case b.Relation == "":
-			p.print("[", b.Low, ",", b.High, "]")
-		case b.High != nil:
-			p.print(b.Relation, b.High)
-		default:
-			p.print(b.Relation, b.Low)
-		}
+	if bounds := e.Bound.all(); slices.ContainsFunc(bounds, func(b *Bound) bool { return b.Unit != "" }) {
+		p.print("^{")
+		join(p, bounds, ",", p.bound)
+		p.print("}")
+	} else {
+		join(p, bounds, ",", p.bound)
 	}
 	if len(e.Args) > 0 {
 		p.print(" ", e.Args[len(e.Args)-1])
+	}
+}
+
+func (p *printer) bound(b *Bound) {
+	p.print(b.Unit)
+	p.rewardStructure(b.Rewards)
+	switch {
+	case b.Relation == "":
+		p.print("[", b.Low, ",", b.High, "]")
+	case b.High != nil:
+		p.print(b.Relation, b.High)
+	default:
+		p.print(b.Relation, b.Low)
 	}
 }
 
@@ -99,19 +116,20 @@ func (p *printer) rewardStructure(rewards *Expr) {
 }
 
 func (p *printer) operator(e *Expr) {
-	p.print(e.Text)
 	q := e.Query
 	if q == nil {
-		p.print(" [ ", e.Args[0], " ]")
+		p.print(e.Text, " [ ", e.Args[0], " ]")
 		return
 	}
+	p.print(q.Strategies, e.Text)
 	p.rewardStructure(q.Rewards)
 	if q.Threshold != nil {
-		p.print(q.Relation, q.Threshold)
+		p.print(q.Optimum, q.Relation, q.Threshold)
 	} else {
 		p.print(q.Optimum, "=?")
 	}
-	p.print(" [ ", e.Args[0])
+	p.print(" [ ")
+	join(p, e.Args, " || ", p.expr)
 	if q.States != nil {
 		p.print(" {", q.States, "}")
 	}

@@ -17,9 +17,10 @@ const (
 	Call                      // Text names the function
 	Temporal                  // Text is X, F, G, U, W or R; Bound may be set
 	Objective                 // within R: Text is C, I or S; Bound may be set
-	Operator                  // Text is P, R, S or T, with Query; or A or E
+	Operator                  // Text is P, R, S or T, with Query and perhaps a condition in Args[1]; or A or E
 	Filter                    // Text is the filter's operator; Args are the value and perhaps the states
 	Embedded                  // an expression of another language, which its front end resolves; Text spells it
+	Sought                    // a variable of a quantile: Text is "", "min" or "max", and Args[0] its Identifier
 )
 
 // Expr is an expression of a model or a property.
@@ -35,9 +36,19 @@ type Expr struct {
 
 // Bound limits a temporal operator or a reward objective.
 type Bound struct {
-	Relation  string // "<", "<=", ">", ">=" or "="; "" for the interval [Low,High]
-	Low, High *Expr  // nil where there is no limit; the same for "="
-	Rewards   *Expr  // if set, the reward structure whose sum is bounded: Quoted, or an index
+	Relation  string   // "<", "<=", ">", ">=" or "="; "" for the interval [Low,High]
+	Low, High *Expr    // nil where there is no limit; the same for "="
+	Rewards   *Expr    // if set, the reward structure whose sum is bounded: Quoted, or an index
+	Unit      string   // "steps", "time" or "rew", if it is given and Rewards is not
+	Others    []*Bound // those that follow it on the same operator
+}
+
+// all lists a bound and those that follow it. b may be nil.
+func (b *Bound) all() []*Bound {
+	if b == nil {
+		return nil
+	}
+	return append([]*Bound{b}, b.Others...)
 }
 
 // Query holds the parameters of a P, R, S or T operator.
@@ -46,6 +57,8 @@ type Query struct {
 	Relation  string // "<", "<=", ">" or ">=", with Threshold; "" for =?
 	Threshold *Expr
 	Rewards   *Expr // Quoted, or an index; nil if left out
+
+	Strategies string // "<<>>", "<<*>>", "[[]]" or "[[*]]", if one stands before the operator
 
 	// The old filter syntax: {States}{min}{max}.
 	States   *Expr
@@ -200,7 +213,7 @@ func (e *Expr) Walk(visit func(*Expr)) {
 		q.Threshold.Walk(visit)
 		q.States.Walk(visit)
 	}
-	if b := e.Bound; b != nil {
+	for _, b := range e.Bound.all() {
 		b.Rewards.Walk(visit)
 		b.Low.Walk(visit)
 		if b.High != b.Low {
