@@ -66,8 +66,10 @@ func (c context) assign(writes map[int]write, ref node, v value, when *model.Exp
 			continue
 		}
 		c.zipped(t.slots, v, pos, func(slot, e *model.Expr) *model.Expr {
-			name := c.slotName(slot.Var)
-			w := write{t.when, c.as(e, slot.Type, pos, "the new value of "+name), pos}
+			w := write{t.when, e, pos}
+			if e.Type != slot.Type {
+				w.value = c.as(e, slot.Type, pos, "the new value of "+c.slotName(slot.Var))
+			}
 			if t.failure.elements != nil {
 				w.value = outOfRange(t.failure, slot.Type, ref.pos())
 			}

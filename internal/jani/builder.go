@@ -20,6 +20,7 @@ type builder struct {
 	functions  map[string]*function
 	constants  []*symbol
 	variables  []*symbol
+	references []*model.Expr // to the variables of the model
 	transients []*transient
 	automata   []*automaton // one for each element of the system
 	actions    map[string]bool
@@ -30,6 +31,7 @@ type builder struct {
 	names                        map[string]bool // of the constants and the slots
 	firstLevel                   int
 
+	always    *model.Expr // true
 	literals  map[string]*model.Expr
 	shapes    shapes
 	budget    int
@@ -54,6 +56,7 @@ func (f *file) Fill(m *model.Model) model.Scope {
 		globals: map[string]*symbol{}, actions: map[string]bool{}, literals: map[string]*model.Expr{},
 		rewards: map[*syntax.Expr]*model.Rewards{},
 	}
+	b.always = model.NewBool(true, f.root.pos())
 	b.refill()
 	b.ofConstants = &view{} // it reads nothing: see valueOf
 	b.ofState, b.ofStep = &view{read: b.readInState}, b.after(nil, nil, 0)
@@ -90,7 +93,10 @@ func isFalse(e *model.Expr) bool {
 }
 
 func (b *builder) and(x, y *model.Expr) *model.Expr {
-	if isTrue(y) {
+	switch {
+	case isTrue(x):
+		return y
+	case isTrue(y):
 		return x
 	}
 	return b.apply(model.OpAnd, y.Pos, x, y)

@@ -195,7 +195,7 @@ func (b *builder) command(e *edge, alt alternative) *model.Command {
 		command.Guard = b.and(command.Guard, condition)
 	}
 	for _, o := range alt.outcomes {
-		branch := model.Branch{Weight: o.weight, Assigns: slices.Clone(o.moves)}
+		branch := model.Branch{Weight: o.weight, Assigns: append(make([]model.Assign, 0, len(o.moves)+len(o.store)), o.moves...)}
 		for slot, assign := range o.store {
 			if slot >= 0 {
 				branch.Assigns = append(branch.Assigns, assign)

@@ -167,6 +167,7 @@ func (b *builder) addVar(v *model.Var) int {
 	if len(b.model.Vars) == model.MaxVars {
 		panic(syntax.Errorf(v.Pos, "the model has more than the limit of %d variables", model.MaxVars))
 	}
+	b.references = append(b.references, model.NewVar(len(b.model.Vars), v.Type, v.Pos))
 	b.model.Vars = append(b.model.Vars, v)
 	return len(b.model.Vars) - 1
 }

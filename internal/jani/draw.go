@@ -10,10 +10,10 @@ import (
 
 // appendSamples finds the samples in an expression. One in an array constructor would need a draw for each element.
 func appendSamples(samples []node, n node) []node {
-	if n.op() == "ac" {
+	if !n.isObject() && !n.isArray() || n.op() == "ac" {
 		return samples
 	}
-	for _, child := range n.children() {
+	for child := range n.children() {
 		samples = appendSamples(samples, child)
 	}
 	if n.isObject() && n.get("distribution").exists() {

@@ -74,9 +74,11 @@ func (c context) edge(n node) *edge {
 	for _, given := range destinations {
 		c.spend(1, given.pos())
 		name := given.only("location", "probability", "assignments").need("location")
-		d := destination{weight: model.NewInt(1, given.pos())}
+		var d destination
 		if probability := given.wrapped("probability"); probability.exists() {
 			d.weight = c.typed(probability, model.Double, "a probability")
+		} else {
+			d.weight = model.NewInt(1, given.pos())
 		}
 		if target := lookUp(c.owner.locations, name, "location"); target != source {
 			d.moves = []model.Assign{{Var: c.owner.location, Value: model.NewInt(int64(target), name.pos()), Pos: name.pos()}}

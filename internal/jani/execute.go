@@ -118,7 +118,7 @@ func (x *executor) run(assignments []assignment, o outcome) []alternative {
 			} else {
 				result = c.loaded(a.value)
 			}
-			c.assign(writes, a.ref, result, model.NewBool(true, a.pos), a.pos)
+			c.assign(writes, a.ref, result, x.always, a.pos)
 		}
 		o.store, assignments = x.committed(o.store, writes, v, level), assignments[count:]
 	}

@@ -192,6 +192,9 @@ func (b *builder) number(n node) *model.Expr {
 		}
 		b.literals[n.raw()] = known
 	}
+	if known.Type == model.Int {
+		return known // no error is at an integer, so it needs no place of its own
+	}
 	e := *known
 	e.Pos = n.pos()
 	return &e

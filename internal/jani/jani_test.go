@@ -5,8 +5,11 @@ import (
 	"compress/gzip"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,6 +112,11 @@ var cases = []struct {
 	{"blocked", network("lts", "", from(synchronised, to("1")), ""), "Pmax=? [ F A_location=1 ]", 0},
 	{"rewards of edges", network("mdp", "", from("", to("1", set("'r'", "2", 0)))+","+from("", to("1", set("'r'", "5", 0)))), `10*R{"r"}max=? [ C ] + R{"r"}min=? [ C ]`, 52},
 	{"rewards of destinations", network("mdp", property(fmt.Sprintf(total, op("'r'", "*", "'r'"), "'steps'")), from("", to("0.25", set("'r'", "2", 0)), to("0.75", set("'r'", "4", 0)))), "", 13},
+	{"bounded until", network("dtmc", property(op(of("Pmin", "{'op':'U','left':true,'right':"+op(element("0"), "=", "0")+",'step-bounds':{'upper':2,'upper-exclusive':true}}"), "*", "2")),
+		from("", to("0.3", set(element("0"), "0", 0)), to("0.7"))), "", 0.6},
+	{"reward bound", network("dtmc", property(of("Pmin", "{'op':'F','exp':"+op("'x'", "=", "0")+",'reward-bounds':[{'exp':'r','accumulate':['steps'],'bounds':{'lower':3}}]}")),
+		from("", to("0.3", set("'x'", "0", 0), set("'r'", "3", 0)), to("0.7", set("'r'", "3", 0)))), "", 0.3},
+	{"long run", network("dtmc", property("{'op':'filter','fun':'max','states':{'op':'initial'},'values':"+of("Smin", "'x'")+"}"), from("", to("0.5", set("'x'", "4", 0)), to("0.5"))), "", 2.5},
 	{"exits", network("ctmc", property(fmt.Sprintf(total, "'y'", "'exit'")), from("'rate':{'exp':7},", to("1"))), "", 2},
 	{"locations", with(network("dtmc", "", step), "{'name':'end'}", "{'name':'end','transient-values':[{'ref':'r','value':'y'}]}"), `R{"r"}=? [ C<=4 ] + r`, 6},
 	{"initial states", with(network("dtmc", "'restrict-initial':{'exp':"+op("'x'", "<", "4")+"},", step), ",'initial-value':1", ""), `filter(count, "init")`, 4},
@@ -221,25 +229,46 @@ func TestWrittenModelsReadBack(t *testing.T) {
 	}
 }
 
+// read requires that a text is resolved, or else gets an error with a place.
+func read(t *testing.T, text string) {
+	located := func(err error) {
+		if err != nil {
+			var fault *syntax.Error
+			require.ErrorAs(t, err, &fault, text)
+			require.NotNil(t, fault.Pos.Source, text)
+		}
+	}
+	m, err := resolve(text)
+	if located(err); err != nil {
+		return
+	}
+	for i := range m.File.Properties.Properties {
+		_, err := model.ResolveProperty(m, m.File.Properties, i, nil)
+		located(err)
+	}
+}
+
+// Most changes to bytes spoil the JSON, so this test exchanges whole values.
+func TestMisplacedValuesNeverPanic(t *testing.T) {
+	var values []string
+	simple := regexp.MustCompile(`"[^"]*"|[0-9.]+|\{[^{}\[\]]*\}|\[[^{}\[\]]*\]`)
+	for _, c := range cases {
+		values = append(values, simple.FindAllString(c.text, -1)...)
+	}
+	values = append(values, "null", "[]", "{}", "-1", "true", `""`, `{"op":"av","elements":[]}`)
+	values = slices.Compact(slices.Sorted(slices.Values(values)))
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		text := cases[random.IntN(len(cases))].text
+		places := simple.FindAllStringIndex(text, -1)
+		place := places[random.IntN(len(places))]
+		read(t, text[:place[0]]+values[random.IntN(len(values))]+text[place[1]:])
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c.text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		located := func(err error) {
-			if err != nil {
-				var fault *syntax.Error
-				require.ErrorAs(t, err, &fault)
-				require.NotNil(t, fault.Pos.Source, fault.Error())
-			}
-		}
-		m, err := resolve(text)
-		if located(err); err != nil {
-			return
-		}
-		for i := range m.File.Properties.Properties {
-			_, err := model.ResolveProperty(m, m.File.Properties, i, nil)
-			located(err)
-		}
-	})
+	f.Fuzz(read)
 }

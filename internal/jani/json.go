@@ -52,6 +52,11 @@ func parseJSON(given *syntax.Source) node {
 // index lists the tokens of the text, which is valid.
 func (d *document) index(from int) {
 	text := d.source.Text
+	most := 1 // every token but the first follows one of these
+	for _, mark := range []string{"{", "[", ":", ","} {
+		most += strings.Count(text, mark)
+	}
+	d.tokens = make([]token, 0, most)
 	var open []int
 	for i := from; i < len(text); i++ {
 		start := i
@@ -74,9 +79,6 @@ func (d *document) index(from int) {
 			for i+1 < len(text) && strings.IndexByte(",]} \t\r\n", text[i+1]) < 0 {
 				i++
 			}
-		}
-		if len(d.tokens) == cap(d.tokens) {
-			d.tokens = slices.Grow(d.tokens, len(d.tokens)) // append would grow by a quarter only
 		}
 		d.tokens = append(d.tokens, token{int32(start), int32(i + 1), int32(len(d.tokens) + 1)})
 	}
@@ -154,17 +156,14 @@ func (n node) truth() bool {
 }
 
 // items returns the elements of an array, or none if it is left out.
-func (n node) items() (items []node) {
+func (n node) items() []node {
 	if !n.exists() {
 		return nil
 	}
 	if !n.isArray() {
 		panic(n.errorf("expected an array"))
 	}
-	for at := n.at + 1; at < n.token().next; at = n.doc.tokens[at].next {
-		items = append(items, node{n.doc, at})
-	}
-	return items
+	return slices.Collect(n.children())
 }
 
 func (n node) members() iter.Seq2[string, node] {
@@ -232,15 +231,11 @@ func (n node) op() string {
 	return n.get("op").text()
 }
 
-// children returns the values within an object or an array.
-func (n node) children() (children []node) {
-	switch {
-	case n.isArray():
-		return n.items()
-	case n.isObject():
-		for _, member := range n.members() {
-			children = append(children, member)
+// children yields the items of an array, or the keys and the members of an object.
+func (n node) children() iter.Seq[node] {
+	return func(yield func(node) bool) {
+		for at := n.at + 1; at < n.token().next && yield(node{n.doc, at}); {
+			at = n.doc.tokens[at].next
 		}
 	}
-	return children
 }

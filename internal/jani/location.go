@@ -108,7 +108,7 @@ func (b *builder) noteLocationValues() {
 // readInState reads a slot between steps, where a transient variable has the value that a location gives it.
 func (b *builder) readInState(slot int, pos syntax.Pos) *model.Expr {
 	if slot >= 0 {
-		return model.NewVar(slot, b.model.Vars[slot].Type, pos)
+		return b.references[slot]
 	}
 	t := b.transients[^slot]
 	if s := t.variable; !s.resolved {

@@ -60,7 +60,7 @@ func (t translator) hasQuery(n node) bool {
 	}
 	has, known := t.queries[n]
 	if !known {
-		has = slices.Contains(propertyOperators, n.op()) || slices.ContainsFunc(n.children(), t.hasQuery)
+		has = slices.Contains(propertyOperators, n.op()) || slices.ContainsFunc(slices.Collect(n.children()), t.hasQuery)
 		t.queries[n] = has
 	}
 	return has
