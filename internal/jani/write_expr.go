@@ -139,6 +139,10 @@ func (w *writer) propertyOperator(e *model.Expr) any {
 		return w.bounded(unary(map[model.Op]string{model.OpFinally: "F", model.OpGlobally: "G"}[e.Op], w.expr(e.Args[0])), e)
 	case model.OpUntil, model.OpWeakUntil, model.OpRelease:
 		return w.bounded(binary(string("UWR"[e.Op-model.OpUntil]), w.expr(e.Args[0]), w.expr(e.Args[1])), e)
+	case model.OpGiven:
+		panic(inexpressible(e, "a conditional probability"))
+	case model.OpQuantile:
+		panic(inexpressible(e, "a quantile"))
 	case model.OpNext:
 		panic(inexpressible(e, "the operator X"))
 	}
