@@ -71,9 +71,6 @@ func (ev *evaluation[S, N]) withTwin(e *model.Expr, where S, work func(*explicit
 		return nil, err
 	}
 	twin := newEvaluation[sparse.Bits, explicitspace.Function](ev.common, ev.progress, x)
-	mirror := func(set S) sparse.Bits {
-		return x.Support(x.Tabulate(x.All(), func(state model.State) float64 { return truth(ev.Has(set, state)).Float }))
-	}
 	// The state formulas within it are known already, or are better evaluated here.
 	for pending := e.Args; len(pending) > 0; pending = pending[1:] {
 		if formula := pending[0]; formula.Type == model.Path {
@@ -83,11 +80,16 @@ func (ev *evaluation[S, N]) withTwin(e *model.Expr, where S, work func(*explicit
 			if err != nil {
 				return nil, err
 			}
-			twin.known[formula] = truths[sparse.Bits]{x.All(), mirror(set)}
+			twin.known[formula] = truths[sparse.Bits]{x.All(), ev.mirror(x, set)}
 		}
 	}
-	abort := x.Try(ev.ctx, 0, func() { err = work(x, twin, mirror(where)) })
+	abort := x.Try(ev.ctx, 0, func() { err = work(x, twin, ev.mirror(x, where)) })
 	return x, cmp.Or(abort, err)
+}
+
+// mirror returns the states of a listed space that are in a set.
+func (ev *evaluation[S, N]) mirror(x *explicitspace.Space, set S) sparse.Bits {
+	return x.Support(x.Tabulate(x.All(), func(state model.State) float64 { return truth(ev.Has(set, state)).Float }))
 }
 
 // partFor returns a part of the model that holds all that an operator's values in some states depend on.

@@ -92,6 +92,45 @@ func TestConditionalProbabilities(t *testing.T) {
 	requireClosedForms(t, []closedForm{{retry, `P=? [ F<=2 s>0 || F s=1 ]`, "3/4"}})
 }
 
+func TestConditionalRewards(t *testing.T) {
+	// The waiting times differ by state, and the condition may come before the goal or after it.
+	const race = `ctmc module m s:[0..3]; [go] s=0 -> 1:(s'=1) + 3:(s'=2); [] s=0 -> 4:(s'=3); [] s=1 -> 2:(s'=3); endmodule
+		rewards [go] true : 7; s=1 : 1; endrewards`
+	requireClosedForms(t, []closedForm{
+		{"dtmc " + forks, `R=? [ F s>2 || F s=3 ]`, "14/5"}, // 1/5 of 2, and 4/5 of 3
+		{"ctmc " + forks, `R=? [ F s>2 || F s=3 ]`, "14/5"},
+		{"dtmc " + forks, `R=? [ F s>2 || F s=1 ]`, "2"},
+		{"dtmc " + forks, `R=? [ F s>0 || F s=4 ]`, "1/2"},
+		{"dtmc " + forks, `R=? [ F s=3 || F s=1 ]`, "Infinity"},
+		{"dtmc " + forks, `R=? [ F s=0 || F s=1 ]`, "0"},
+		{"dtmc " + forks, `R>=2.8 [ F s=3 || F s=3 ] & R<=2.8 [ F s=3 || F s=3 ]`, "1"},
+		{"dtmc " + forks, `filter(sum, R=? [ F s=3 || F s=3 ], s<4)`, "34/5"},
+		{retry, `R=? [ F s=1 || F s=1 ]`, "6"},
+		{race, `T=? [ F s=3 || F s=3 ]`, "9/40"}, // 1/8, and 1/2 more on 1/5 of the paths
+		{race, `R=? [ F s=3 || F s=3 ]`, "3/2"},
+	})
+}
+
+func TestConditionalProbabilitiesOfStrategies(t *testing.T) {
+	// The goal is s=1 and the condition s=3. In s=2 a strategy may drop out of the condition, and so raise the goal's share.
+	const dropout = `mdp module m s:[0..4];
+		[] s=0 -> 1/4:(s'=1) + 1/2:(s'=2) + 1/4:(s'=3);
+		[] s=1 -> 1/2:(s'=3) + 1/2:(s'=4); [] s=1 -> (s'=3);
+		[] s=2 -> (s'=3); [] s=2 -> true; [] s>2 -> true; endmodule`
+	requireClosedForms(t, []closedForm{
+		{dropout, `Pmax=? [ F s=1 || F s=3 ]`, "1/2"},
+		{dropout, `Pmin=? [ F s=1 || F s=3 ]`, "1/7"},
+		{dropout, `Pmax=? [ F s=3 || F s=1 ]`, "1"},
+		{dropout, `Pmin=? [ F s=3 || F s=1 ]`, "1/2"},
+		{dropout, `Pmin=? [ F s=1 || F s=4 ]`, "1"},
+		{dropout, `Pmax=? [ F s=2 || F s=4 ]`, "0"},
+		{dropout, `P<=0.5 [ F s=1 || F s=3 ] & !P<0.5 [ F s=1 || F s=3 ] & P>=1 [ F s=1 || F s=4 ]`, "1"},
+		{dropout, `filter(sum, Pmax=? [ F s=1 || F s=3 ], s<4)`, "3/2"},
+		{"mdp " + forks, `Pmin=? [ F s=1 || F s=3 ]`, "1/5"},
+		{"mdp " + forks, `Pmax=? [ F s=1 || F s=3 ]`, "1/5"},
+	})
+}
+
 func TestQuantiles(t *testing.T) {
 	requireClosedForms(t, []closedForm{
 		{retry, `quantile(v, P>0.99 [ F<=v s>0 ])`, "7"},
@@ -127,7 +166,7 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		{rooms, `Pmax=? [ F{"doors"}<=9,{"rent"}<=4 s=3 ]`, "1:10: several bounds"},
 		{rooms, `Pmax=? [ F^{steps<=9,rew{"rent"}<=4} s=3 ]`, "1:10: several bounds"},
 		{rooms, `Pmax=? [ Fsteps<=9,rew{"rent"}<=4 s=3 ]`, "1:10: several bounds"},
-		{rooms, `Pmax=? [ F s=1 || F s=3 ]`, "1:1: conditional probabilities"},
+		{rooms, `Pmax=? [ G s=1 || F s=3 ]`, "1:10: a conditional reward, or a conditional probability in an MDP"},
 		{rooms, `Rmax=? [ C{"rent"}<=4 ]`, "reward bounds on C"},
 		{rooms, `Rmax=? [ C>=4 ]`, "only an upper bound"},
 		{rooms, `Rmax=? [ Cdiscount=0.9 ]`, "discounted"},
@@ -136,7 +175,7 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		{rooms, `multilex(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ])`, "multi-objective"},
 		{rooms, `<<robot>> Pmax=? [ F s=1 ]`, "games"},
 		{rooms, `<<*>> Pmin>0.5 [ F s=1 ]`, "leave min out"},
-		{retry, `R=? [ F s>0 || F s=1 ]`, "conditional rewards"},
+		{rooms, `Rmax=? [ F s>0 || F s=1 ]`, "conditional rewards"},
 		{repair, `P=? [ F<=1 up || F !up ]`, "in a conditional probability"},
 		{repair, `P=? [ Fsteps<=1 up ]`, "step bounds"},
 		{repair, `quantile(v, P>0.5 [ F<=v !up ])`, "continuous time"},

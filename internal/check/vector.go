@@ -112,7 +112,7 @@ func (ev *evaluation[S, N]) objective(e *model.Expr, purpose string) (r *request
 		e = e.Args[0]
 	}
 	if e.Op == model.OpGiven {
-		return nil, false, syntax.Errorf(e.Pos, "a conditional probability has no %s", purpose)
+		return nil, false, syntax.Errorf(e.Pos, "an operator with a condition has no %s", purpose)
 	}
 	if e.Op != model.OpProb && e.Op != model.OpReward && e.Op != model.OpSteady {
 		return nil, false, syntax.Errorf(e.Pos, "only a P, R or S operator has a %s", purpose)

@@ -17,6 +17,9 @@ type Memory struct {
 	// Step reports whether a row is taken from a state with some values of the registers,
 	// and sets them to their next ones. Goroutines share it.
 	Step func(state, row uint32, registers []int64) bool
+	// Restarts, if not nil, reports whether a state has one more row, which leads to the first state of the product.
+	// That row has the action and the reward of the state's first.
+	Restarts func(state uint32, registers []int64) bool
 }
 
 // Product is a model with a memory. Its States hold the number of a state of that model, then the registers.
@@ -28,15 +31,20 @@ type Product struct {
 	BaseRows   []uint32 // by row; meaningless for the loop of a deadlock
 }
 
-// loop stands for the weight of a deadlock's loop, among the entries of a model.
+// loop stands for the weight of a deadlock's loop or of a restart, among the entries of a model.
 const loop = math.MaxUint32
 
 // With returns the product of a model and a memory, as far as some states reach it. These come first, in their order.
 func (m *Model) With(ctx context.Context, memory Memory, from sparse.Bits, maxBytes int64) (*Product, error) {
 	layout := explore.NewLayout(append([]*model.Var{{Type: model.Int, High: int64(m.Len() - 1)}}, memory.Registers...))
 	w := &weights{exact: m.Exact()}
+	generator := &productGenerator{m: m, layout: layout, Memory: memory}
+	for first := range from.All() {
+		generator.start = layout.Pack(nil, append(model.State{int64(first)}, make(model.State, len(memory.Registers))...))
+		break
+	}
 	search := explore.Search[uint32]{
-		Layout: layout, Generator: &productGenerator{m: m, layout: layout, step: memory.Step}, One: loop, MaxBytes: maxBytes,
+		Layout: layout, Generator: generator, One: loop, MaxBytes: maxBytes,
 		Initial: func(yield func([]uint64, error) bool) {
 			state := make(model.State, len(layout.Vars))
 			var key []uint64
@@ -76,15 +84,16 @@ func (m *Model) With(ctx context.Context, memory Memory, from sparse.Bits, maxBy
 
 // productGenerator has the entries of its model for weights, and its rows for labels.
 type productGenerator struct {
+	Memory
 	m            *Model
 	layout       *explore.Layout
-	step         func(state, row uint32, registers []int64) bool
+	start        []uint64 // the key of the first state
 	before, next model.State
 	key          []uint64
 }
 
 func (g *productGenerator) Fork() explore.Generator[uint32] {
-	return &productGenerator{m: g.m, layout: g.layout, step: g.step}
+	return &productGenerator{m: g.m, layout: g.layout, Memory: g.Memory, start: g.start}
 }
 
 func (g *productGenerator) Expand(key []uint64, into *explore.Batch[uint32]) error {
@@ -92,7 +101,7 @@ func (g *productGenerator) Expand(key []uint64, into *explore.Batch[uint32]) err
 	state := uint32(g.before[0])
 	for row, end := g.m.RowsOf(state); row < end; row++ {
 		g.next = append(g.next[:0], g.before...)
-		if g.next[0] = 0; !g.step(state, row, g.next[1:]) {
+		if g.next[0] = 0; !g.Step(state, row, g.next[1:]) {
 			continue
 		}
 		g.key = g.layout.Pack(g.key[:0], g.next)
@@ -102,6 +111,10 @@ func (g *productGenerator) Expand(key []uint64, into *explore.Batch[uint32]) err
 			into.Keys[len(into.Keys)-len(key)+word] |= bits
 		}
 		into.EndRow(row)
+	}
+	if g.Restarts != nil && g.Restarts(state, g.before[1:]) {
+		into.Keys, into.Weights = append(into.Keys, g.start...), append(into.Weights, loop)
+		into.EndRow(g.m.Choices[state])
 	}
 	return nil
 }

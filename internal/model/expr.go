@@ -67,7 +67,7 @@ const (
 	OpSteady   // Query; Args[0] is a state formula
 	OpExists   // Args[0] is a path formula
 	OpForAll
-	OpGiven    // Query; the probability of the path formula Args[0], given Args[1]
+	OpGiven    // Query; P, or R if it has Rewards, of the path formula Args[0], given Args[1]
 	OpQuantile // Args[0] is P with a threshold over F or U, whose upper bound is sought; Bound says only what that counts
 	OpFilter   // Filter; Args[0] is the value and Args[1] the states, which are true if left out
 

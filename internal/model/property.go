@@ -93,9 +93,6 @@ func (r *resolver) operator(e *syntax.Expr) *Expr {
 		return NewExpr(op, Bool, e.Pos, r.typed(e.Args[0], Path, "the argument of "+e.Text))
 	}
 	q := r.query(e)
-	if len(e.Args) > 1 {
-		return r.oldFilter(r.given(e, q), e.Query)
-	}
 	op, operand, t := OpReward, Path, Double
 	switch e.Text {
 	case "P":
@@ -110,25 +107,35 @@ func (r *resolver) operator(e *syntax.Expr) *Expr {
 	if q.Threshold != nil {
 		t = Bool
 	}
+	if len(e.Args) > 1 {
+		return r.oldFilter(r.given(e, q, t), e.Query)
+	}
 	resolved := NewExpr(op, t, e.Pos, r.typed(e.Args[0], operand, "the argument of "+e.Text))
 	resolved.Query = q
 	return r.oldFilter(resolved, e.Query)
 }
 
 // given resolves an operator with a condition.
-func (r *resolver) given(e *syntax.Expr, q *Query) *Expr {
+func (r *resolver) given(e *syntax.Expr, q *Query, t Type) *Expr {
 	switch {
-	case e.Text != "P":
-		panic(syntax.Errorf(e.Pos, "conditional rewards, times and long-run values are not supported"))
-	case r.model.Kind.Nondeterministic():
-		panic(syntax.Errorf(e.Pos, "conditional probabilities are not supported on a nondeterministic model"))
+	case e.Text == "S":
+		panic(syntax.Errorf(e.Pos, "conditional long-run values are not supported"))
+	case r.model.Kind == PTA:
+		panic(syntax.Errorf(e.Pos, "conditional probabilities and rewards are not supported on a PTA"))
+	case q.Rewards != nil && r.model.Kind.Nondeterministic():
+		panic(syntax.Errorf(e.Pos, "conditional rewards are not supported on a nondeterministic model"))
+	case q.Rewards != nil && q.Rewards.Averaged:
+		panic(syntax.Errorf(e.Pos, "a condition on a reward that differs between the destinations of an edge is not supported"))
 	}
-	t := Double
-	if q.Threshold != nil {
-		t = Bool
-	}
-	resolved := NewExpr(OpGiven, t, e.Pos, r.typed(e.Args[0], Path, "the argument of P"), r.typed(e.Args[1], Path, "the condition"))
+	resolved := NewExpr(OpGiven, t, e.Pos, r.typed(e.Args[0], Path, "the argument of "+e.Text), r.typed(e.Args[1], Path, "the condition"))
 	resolved.Query = q
+	if q.Rewards != nil || r.model.Kind.Nondeterministic() {
+		for _, path := range resolved.Args {
+			if path.Op != OpFinally || path.Bound != nil || path.Args[0].Type != Bool {
+				panic(syntax.Errorf(path.Pos, "a conditional reward, or a conditional probability in an MDP, is supported only as F a || F b"))
+			}
+		}
+	}
 	for pending := slices.Clone(resolved.Args); len(pending) > 0; pending = pending[1:] {
 		path := pending[0]
 		if path.Type != Path {

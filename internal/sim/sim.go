@@ -67,7 +67,7 @@ func Check(ctx context.Context, m *model.Model, property *model.Property, option
 	options.MaxSteps = cmp.Or(options.MaxSteps, DefaultMaxSteps)
 	e := property.Expr
 	if e.Op == model.OpGiven {
-		return nil, syntax.Errorf(e.Pos, "simulation cannot check conditional probabilities")
+		return nil, syntax.Errorf(e.Pos, "simulation cannot check conditional probabilities or rewards")
 	}
 	if e.Op != model.OpProb && e.Op != model.OpReward {
 		return nil, syntax.Errorf(e.Pos, "simulation can check only a property that is one P or R operator")
