@@ -156,7 +156,7 @@ func TestImport(t *testing.T) {
 	var d *refract.Diagnostic
 	require.ErrorAs(t, err, &d)
 	require.Equal(t, refract.Position{Line: 2, Column: 5}, d.Start)
-	_, err = refract.Import(t.Context(), refract.Options{}, base+".txt")
+	_, err = refract.Import(t.Context(), refract.Options{}, base+".tra,txt")
 	require.ErrorContains(t, err, `the extension ".txt"`)
 }
 

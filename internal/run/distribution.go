@@ -6,6 +6,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/check"
 	"github.com/refract-mc/refract/internal/format"
+	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/sparse"
@@ -16,7 +17,7 @@ type Distributions struct {
 	InitialFile               string // if set, the chain starts in this distribution
 	SteadyFile, TransientFile string
 	Times                     []float64 // ascending
-	Spelled                   []string  // the times as they go into the names of files
+	Spelled                   []string  // the times as the log shows them
 }
 
 // initial returns nil unless a distribution is imported.
@@ -52,7 +53,11 @@ func (x *Distributions) Transient(ctx context.Context, s *Session) error {
 	return s.checker.Transient(ctx, initial, x.Times, func(i int, d check.Distribution) error {
 		path := x.TransientFile
 		if path != "" && len(x.Times) > 1 {
-			path = SplitName(path).oneOfSeveral(x.Spelled[i])
+			suffix := x.Spelled[i]
+			if s.model.Kind == model.CTMC { // PRISM spells a continuous time as a double
+				suffix = numfmt.Double(x.Times[i])
+			}
+			path = SplitName(path).oneOfSeveral(suffix)
 		}
 		return x.write(ctx, s, path, "transient probabilities (time = "+x.Spelled[i]+")", d, true)
 	})

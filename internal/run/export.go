@@ -15,9 +15,9 @@ import (
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// export writes one file, or to the observer. A name that ends in .gz or .xz gets compressed text.
+// export writes one file, or to the observer. A name that ends in .gz, .gzip or .xz gets compressed text.
 func (s *Session) export(ctx context.Context, path, what string, options format.Options, fill func(w *format.Writer) error) error {
-	return s.exportAs(ctx, path, SplitName(path).compression, what, options, fill)
+	return s.exportAs(ctx, path, SplitName(path).method(), what, options, fill)
 }
 
 // exportAs is export with the compression that an extension names, whatever the path is.

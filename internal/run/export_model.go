@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,9 +80,9 @@ func (e ModelExport) compression() string {
 	case e.Zip == "gzip" || e.Zip == "gz":
 		return ".gz"
 	case e.Zip == "true" || e.Part == ".umb":
-		return cmp.Or(e.Name.compression, ".gz")
+		return cmp.Or(e.Name.method(), ".gz")
 	}
-	return e.Name.compression
+	return e.Name.method()
 }
 
 // Write carries out the export.
@@ -93,7 +92,7 @@ func (e ModelExport) Write(ctx context.Context, s *Session) error {
 		return err
 	}
 	if e.Name.Unnamed() {
-		e.Name.base += SplitName(filepath.Base(s.job.Model.Source.Name)).base
+		e.Name = e.Name.namedAfter(s.job.Model.Source.Name)
 	}
 	states, err := s.checker.States()
 	if err != nil {

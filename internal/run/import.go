@@ -41,13 +41,15 @@ func (s *Spec) Import(ctx context.Context, files []format.File, o Observer) (err
 
 // IsImport reports whether the name of a file says that it holds the transitions of an explicit model.
 func IsImport(path string) bool {
-	return slices.Contains([]string{".all", ".pexp", ".tra", ".umb", ".drn"}, SplitName(path).extension)
+	return slices.Contains([]string{".all", ".pexp", ".tra", ".umb", ".drn"}, SplitName(path).Extension())
 }
 
 // ValidateList reports an extension in a list such as "m.tra,sta" that names no part of a model.
+// A single file may have any name, and is then read as a combined file.
 func ValidateList(list string) error {
-	for _, name := range SplitName(list).Parts() {
-		if _, known := importedParts[name.extension]; !known {
+	names := SplitName(list).Parts()
+	for _, name := range names {
+		if _, known := importedParts[name.Extension()]; !known && len(names) > 1 {
 			return fmt.Errorf("the extension %q is not one of .tra, .sta, .lab, .srew, .trew, .rew, .all, .pexp, .umb and .drn", name.extension)
 		}
 	}
@@ -66,7 +68,7 @@ func ExpandList(list, formatName string) (files []format.File) {
 	}
 	whole := SplitName(list)
 	for _, name := range whole.Parts() {
-		part, before := importedParts[name.extension], len(files)
+		part, before := importedParts[name.Extension()], len(files)
 		path := name.base + name.extension + name.compression
 		if part >= format.UMB && formatName == "explicit" {
 			part = format.Transitions
@@ -76,7 +78,7 @@ func ExpandList(list, formatName string) (files []format.File) {
 				files = append(files, format.File{Path: name.with(strconv.Itoa(i)), Part: part})
 			}
 		}
-		if optional := whole.extension == ".all" && part != format.Transitions; len(files) == before && (!optional || exists(path)) {
+		if optional := whole.Extension() == ".all" && part != format.Transitions; len(files) == before && (!optional || exists(path)) {
 			files = append(files, format.File{Path: path, Part: part})
 		}
 	}
