@@ -137,7 +137,11 @@ func (t *tracer) header() {
 		names = append(names, t.model.Vars[v].Name)
 	}
 	for i := range t.model.Rewards {
-		rewards = append(rewards, fmt.Sprint("state_reward", i+1), fmt.Sprint("transition_reward", i+1))
+		number := ""
+		if len(t.model.Rewards) > 1 {
+			number = fmt.Sprint(i + 1)
+		}
+		rewards = append(rewards, "state_reward"+number, "transition_reward"+number)
 	}
 	t.row([]string{"action", "probability"}, "step", "time", names, rewards)
 }

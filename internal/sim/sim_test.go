@@ -135,7 +135,7 @@ func TestWritePath(t *testing.T) {
 		"2":                           "action step x b|- 0 0 false|[up] 1 1 false|[up] 2 2 false|",
 		"deadlock,vars=(b),sep=comma": "action,step,b|-,0,false|m,3,true|",
 		"9,snapshot=2":                "step x b|0 0 false|2 2 false|",
-		"1,probs=true,rewards=true":   "action probability step x b state_reward1 transition_reward1|- - 0 0 false 0.0 2.0|[up] 1.0 1 1 false 0.0 ?|",
+		"1,probs=true,rewards=true":   "action probability step x b state_reward transition_reward|- - 0 0 false 0.0 2.0|[up] 1.0 1 1 false 0.0 ?|",
 	} {
 		spec, err := ParsePathSpec(text)
 		require.NoError(t, err)
