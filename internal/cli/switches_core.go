@@ -21,7 +21,7 @@ func inputSwitches(c *config) switchGroup {
 			return nil
 		}},
 		{"prop property", "LIST", "check only these properties, by number or name: 3,safe", func(args []string) error {
-			c.Selection = strings.Split(args[0], ",")
+			c.Selection = strings.Split(strings.TrimRight(args[0], ","), ",")
 			return nil
 		}},
 		{"const", "VALUES", "define constants: N=5,p=0.1; or sweep them: N=1:10,p=0:0.05:1", func(args []string) (err error) {

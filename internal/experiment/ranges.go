@@ -94,6 +94,9 @@ func expand(spec string) ([]string, error) {
 	parts := strings.Split(spec, ":")
 	switch len(parts) {
 	case 1:
+		if Rational(spec) != nil { // a value is read as an expression, and those have no plus sign
+			parts[0] = strings.TrimPrefix(spec, "+")
+		}
 		return parts, nil
 	case 2:
 		parts = []string{parts[0], "1", parts[1]}
