@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"sync"
+
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 // The environment variables of Verificarlo's protocol.
@@ -24,11 +26,11 @@ func Backends() (string, error) {
 	if value != "" || path == "" {
 		return value, nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", BackendsFileVariable, err)
 	}
-	value, _, _ = strings.Cut(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
+	value, _, _ = strings.Cut(string(text), "\n")
 	return strings.TrimSpace(value), nil
 }
 

@@ -3,10 +3,11 @@ package noise
 import (
 	"fmt"
 	"hash/fnv"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 // Site is one operation in a program's text.
@@ -48,14 +49,14 @@ func FormatSites(sites []Site) []byte {
 
 // ReadSites reads a site list, leaving out repeated sites. Only the number that starts a line is required.
 func ReadSites(path string) ([]Site, error) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
 	place := regexp.MustCompile(`^(.*?)(?: \(column (\d+)\))? at (.+):(\d+)(?: \(discriminator \d+\))?$`)
 	var sites []Site
 	seen := map[uint64]bool{}
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n") {
+	for i, line := range strings.Split(string(text), "\n") {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}

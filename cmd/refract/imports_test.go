@@ -12,7 +12,7 @@ import (
 // flow lists the packages in the order in which data passes through them. Each may import only
 // those of earlier stages. A package's subdirectories belong to it.
 var flow = [][]string{
-	{"pages", "plan", "oracle"},
+	{"pages", "plan", "oracle", "textfile"},
 	{"real", "prime", "memo", "kernel", "numfmt", "outfile", "timed", "chart", "noise", "graph", "examples"},
 	{"syntax", "dd", "solve", "slurm", "experiment"},
 	{"quantity"},

@@ -16,6 +16,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 const (
@@ -97,7 +98,7 @@ func scan(ctx context.Context, path string, maxBytes int64, numbers *dictionary,
 }
 
 func (s *scanner) setLines(text io.Reader) {
-	s.lines = bufio.NewScanner(text)
+	s.lines = bufio.NewScanner(textfile.Decode(text))
 	s.lines.Buffer(make([]byte, 1<<16), maxLine)
 }
 
@@ -113,7 +114,6 @@ func (s *scanner) nextLine() bool {
 	for s.lines.Scan() && s.lines.Err() == nil {
 		s.text, s.at, s.start = s.lines.Bytes(), 0, 0
 		if s.line++; s.line == 1 {
-			s.text = bytes.TrimPrefix(s.text, []byte("\ufeff"))
 			if bytes.ContainsRune(bytes.TrimSpace(s.text), '\r') {
 				s.failf("the lines end in a carriage return alone; save the file with LF or CRLF")
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/refract-mc/refract/internal/syntax"
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 // IsName reports whether the name of a file says that it holds JANI.
@@ -30,7 +31,7 @@ func ReadFile(path string) (*syntax.Source, error) {
 		in, err = gzip.NewReader(opened)
 	}
 	if err == nil {
-		_, err = io.Copy(&text, io.LimitReader(in, MaxFileSize+1))
+		_, err = io.Copy(&text, io.LimitReader(textfile.Decode(in), MaxFileSize+1))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)

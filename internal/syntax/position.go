@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 const byteOrderMark = "\ufeff"
@@ -27,7 +29,7 @@ func ReadFile(path string) (*Source, error) {
 	}
 	defer file.Close() //nolint:errcheck // nothing was written
 	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(file, MaxFileSize+1)); err != nil {
+	if _, err := io.Copy(&text, io.LimitReader(textfile.Decode(file), MaxFileSize+1)); err != nil {
 		return nil, err
 	}
 	if text.Len() > MaxFileSize {

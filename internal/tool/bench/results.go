@@ -8,6 +8,8 @@ import (
 	"os"
 	"reflect"
 	"slices"
+
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 const (
@@ -85,7 +87,7 @@ type Results struct {
 
 // ReadResults reads a results file.
 func ReadResults(path string) (*Results, error) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/refract-mc/refract/internal/report"
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 // compareFiles judges each file that was exported to a directory by its namesake in another.
@@ -34,11 +35,11 @@ func compareFiles(exported, expected string) []Outcome {
 func compareFile(gotPath, wantPath string) error {
 	var texts [2][]string
 	for i, path := range []string{gotPath, wantPath} {
-		data, err := os.ReadFile(path)
+		data, err := textfile.Read(path)
 		if err != nil {
 			return err
 		}
-		texts[i] = strings.Split(strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff")), "\n")
+		texts[i] = strings.Split(strings.TrimSpace(string(data)), "\n")
 	}
 	got, want := texts[0], texts[1]
 	for i := range min(len(got), len(want)) {

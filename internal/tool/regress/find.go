@@ -136,7 +136,7 @@ func (f *folder) matching(prefix string, extensions ...string) (names []string) 
 func (f *folder) switchLists(name string) (lists [][]string) {
 	source, err := syntax.ReadFile(filepath.Join(f.dir, name))
 	if err == nil {
-		for line := range strings.Lines(strings.TrimPrefix(source.Text, "\ufeff")) {
+		for line := range strings.Lines(source.Text) {
 			if words := strings.Fields(line); len(words) > 0 && !strings.HasPrefix(words[0], "#") {
 				lists = append(lists, words)
 			}

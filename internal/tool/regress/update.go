@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/internal/report"
 	"github.com/refract-mc/refract/internal/syntax"
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 // revision is the value to record for the outcomes of one property at one point.
@@ -126,7 +127,11 @@ func updateFile(path string, revisions []revision) error {
 		done = end
 	}
 	text.WriteString(source.Text[done:])
-	return outfile.WriteBytes(path, nil, []byte(text.String()))
+	encoded, err := textfile.EncodeLike(path, text.String())
+	if err != nil {
+		return err
+	}
+	return outfile.WriteBytes(path, nil, encoded)
 }
 
 // commentSpan locates the comments before a property, which may be none, as whole lines.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/refract-mc/refract/internal/outfile"
+	"github.com/refract-mc/refract/internal/textfile"
 )
 
 // IndexName is the name of the file that lists the traces of a directory.
@@ -53,7 +54,7 @@ func Write(ctx context.Context, directory string, model Model, plan Plan) ([]Cas
 // ReadIndex returns the traces that Write put into a directory.
 func ReadIndex(directory string) ([]Case, error) {
 	path := filepath.Join(directory, IndexName)
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
