@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
-	"slices"
 
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/numfmt"
 	"github.com/refract-mc/refract/internal/syntax"
 )
-
-// maxPrinted is the number of states that a filter may print, and that are numbered for it.
-const maxPrinted = 10_000_000
 
 // filterStates returns the states that a filter looks at. There is at least one.
 func (ev *evaluation[S, N]) filterStates(e *model.Expr) (S, error) {
@@ -22,11 +18,23 @@ func (ev *evaluation[S, N]) filterStates(e *model.Expr) (S, error) {
 	case ev.IsEmpty(states):
 		err = syntax.Errorf(e.Pos, "the filter satisfies no states")
 	case e.Filter == model.FilterFirst:
-		states = ev.Singleton(ev.First(states))
+		return ev.first(states)
 	case e.Filter == model.FilterState && ev.Count(states).BitLen() != 1:
 		err = syntax.Errorf(e.Pos, "the filter should be satisfied by exactly 1 state, but is by %s", ev.Count(states))
 	}
 	return states, err
+}
+
+// first returns the one of some states that has the lowest number.
+func (ev *evaluation[S, N]) first(states S) (S, error) {
+	if ev.source.Imported == nil {
+		return ev.Singleton(ev.First(states)), nil
+	}
+	list, _, err := ev.inFileOrder(states)
+	if err != nil {
+		return states, err
+	}
+	return ev.Singleton(list[0]), nil
 }
 
 // passesOn reports whether a filter has the value of its argument.
@@ -138,41 +146,6 @@ func (ev *evaluation[S, N]) attaining(e *model.Expr, candidates S) (S, error) {
 		return doubt
 	})
 	return candidates, err
-}
-
-// printStates lists values in PRISM's order, each with its state's number where states are few enough.
-func (ev *evaluation[S, N]) printStates(e *model.Expr, states S, value func(model.State) (Value, error)) error {
-	if e.Filter == model.FilterStore {
-		return nil
-	}
-	limit := big.NewInt(maxPrinted)
-	if count := ev.Count(states); count.Cmp(limit) > 0 {
-		return syntax.Errorf(e.Pos, "the filter would print %s states; the limit is %d", count, maxPrinted)
-	}
-	var all []model.State
-	if ev.Stats().States.Cmp(limit) <= 0 {
-		all = ev.List(ev.All())
-	}
-	lines := []string{"\nResults (including zeros) for the filter:"}
-	if e.Filter == model.FilterPrint {
-		lines[0] = "\nResults (non-zero only) for the filter:"
-	}
-	for _, state := range ev.List(states) {
-		v, err := value(state)
-		if err != nil {
-			return err
-		}
-		if v.Low == 0 && v.High == 0 && e.Filter == model.FilterPrint {
-			continue
-		}
-		line := ev.source.Model.Format(state) + "=" + ev.spell(v)
-		if number, found := slices.BinarySearchFunc(all, state, slices.Compare); found {
-			line = fmt.Sprintf("%d:%s", number, line)
-		}
-		lines = append(lines, line)
-	}
-	ev.print(e, lines...)
-	return nil
 }
 
 // spell writes a value without its error.

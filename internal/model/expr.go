@@ -101,6 +101,7 @@ type Expr struct {
 	Query  *Query
 	Bound  *Bound
 	Filter FilterOp
+	Among  *syntax.Expr  // the states of a filter as they were written; nil if they were left out
 	Noise  *Perturbation // if set, the operation is done in doubles: evaluate it with Expr.ApplyReal
 
 	failure *string // of NewFailure: what to report in place of the fault

@@ -42,10 +42,14 @@ func (r *resolver) filter(e *syntax.Expr) *Expr {
 		value = r.typed(e.Args[0], Double, what)
 	}
 	states := NewBool(true, e.Pos)
+	var written *syntax.Expr
 	if len(e.Args) > 1 {
-		states = r.typed(e.Args[1], Bool, "the states of a filter")
+		written = e.Args[1]
+		states = r.typed(written, Bool, "the states of a filter")
 	}
-	return newFilter(op, e.Pos, value, states)
+	filter := newFilter(op, e.Pos, value, states)
+	filter.Among = written
+	return filter
 }
 
 func newFilter(op FilterOp, pos syntax.Pos, value, states *Expr) *Expr {
