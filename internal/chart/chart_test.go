@@ -29,6 +29,11 @@ func TestLabelsStayText(t *testing.T) {
 	require.Subset(t, texts(t, c), []string{c.Title, "<k>", "</svg>"})
 }
 
+func TestLabelsHoldOnlyWhatXMLAllows(t *testing.T) {
+	c := Chart{Title: "a\x01", X: Axis{Label: "b\xff"}, Y: Axis{Label: "c\uffff"}, Series: []Series{{"d\x1b", []Point{{0, 0}}}}}
+	require.Subset(t, texts(t, c), []string{"a\ufffd", "b\ufffd", "d\ufffd"})
+}
+
 func TestAwkwardRanges(t *testing.T) {
 	for _, ys := range [][]float64{
 		{}, {0}, {3}, {-2, -2}, {1e-200, 3e-200}, {1, 1 + 1e-15}, {1e-299, 1e299}, {5e-324, 0},

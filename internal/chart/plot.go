@@ -2,6 +2,8 @@ package chart
 
 import (
 	"image/color"
+	"strings"
+	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -31,7 +33,7 @@ var (
 
 func (c Chart) plot() (*plot.Plot, plot.Legend) {
 	p, legend := plot.New(), plot.NewLegend()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.Title, c.X.Label, c.Y.Label
+	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = drawable(c.Title), drawable(c.X.Label), drawable(c.Y.Label)
 	p.Title.Padding = margin
 	legend.Top, legend.Left, legend.Padding = true, true, 3
 	setFont(12, &p.Title.TextStyle)
@@ -44,7 +46,7 @@ func (c Chart) plot() (*plot.Plot, plot.Legend) {
 	for i, s := range c.Series {
 		thumbnail := c.addSeries(p, s, i)
 		if s.Name != "" {
-			legend.Add(s.Name, thumbnail...)
+			legend.Add(drawable(s.Name), thumbnail...)
 		}
 	}
 
@@ -62,6 +64,20 @@ func (c Chart) plot() (*plot.Plot, plot.Legend) {
 		})
 	}
 	return p, legend
+}
+
+// drawable replaces control characters, and whatever else XML forbids.
+func drawable(label string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n':
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), r == 0xFFFE, r == 0xFFFF:
+			return unicode.ReplacementChar
+		}
+		return r
+	}, label)
 }
 
 func setFont(size vg.Length, styles ...*text.Style) {

@@ -66,12 +66,23 @@ func experimentSwitches(c *config) switchGroup {
 	}
 }
 
-// checkPlot refuses a plot that would have no axis, before the work is done.
+// checkPlot refuses a plot that would have no axis or too many curves, before the work is done.
 func (r *resultsConfig) checkPlot(j *run.Job) error {
-	if r.plotFile != "" && !slices.ContainsFunc(j.Tables(), func(t experiment.Table) bool { return len(t.Ranging) > 0 }) {
+	if r.plotFile == "" {
+		return nil
+	}
+	tables := j.Tables()
+	if !slices.ContainsFunc(tables, func(t experiment.Table) bool { return len(t.Ranging) > 0 }) {
 		return errors.New("-plot needs a property and a range of values, such as -const N=1:10")
 	}
-	return nil
+	for i, q := range j.Questions { // the curves are the same whatever numbers come out
+		grid := slices.Concat(j.Grid, q.Grid)
+		for point := range grid.Len() {
+			tables[i].Rows = append(tables[i].Rows, experiment.Row{Point: grid.At(point), Value: "0"})
+		}
+	}
+	_, _, err := experiment.Chart(tables)
+	return err
 }
 
 // write exports and plots the tables. A run that ended before its first result replaces no file.
