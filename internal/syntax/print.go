@@ -21,7 +21,10 @@ func (property *Property) String() string {
 }
 
 // printer adds no parentheses to expressions: a parsed tree has those that it needs.
-type printer struct{ strings.Builder }
+type printer struct {
+	strings.Builder
+	forPRISM bool // the text is for PRISM to read, which takes "<-" for one symbol
+}
 
 // print writes strings and expressions.
 func (p *printer) print(items ...any) {
@@ -54,6 +57,9 @@ func (p *printer) expr(e *Expr) {
 	case Parentheses:
 		p.print("(", e.Args[0], ")")
 	case Unary:
+		if p.forPRISM && e.Text == "-" && strings.HasSuffix(p.String(), "<") {
+			p.print(" ")
+		}
 		p.print(e.Text, e.Args[0])
 	case Binary:
 		p.print(e.Args[0], e.Text, e.Args[1])

@@ -2,7 +2,7 @@ package syntax
 
 // String returns the model as text that parses to the same tree. Comments are not kept.
 func (f *ModelFile) String() string {
-	var p printer
+	p := printer{forPRISM: true}
 	if f.Kind != "" {
 		p.print(f.Kind, "\n")
 	}

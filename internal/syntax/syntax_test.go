@@ -98,7 +98,7 @@ func TestPropertiesNeedNoSemicolonsAndKeepTheirComments(t *testing.T) {
 func TestLineEndsDoNotMatter(t *testing.T) {
 	clean, err := ParseModel(source(everyConstruct))
 	require.NoError(t, err)
-	assert.Contains(t, clean.String(), "[go] x<-1 -> p : (x'=x+1) & (b'=!b) + (1-p) : true;")
+	assert.Contains(t, clean.String(), "[go] x< -1 -> p : (x'=x+1) & (b'=!b) + (1-p) : true;")
 	assert.Contains(t, clean.String(), `(a |[go]| d/{go}) ||| ("rest"{go<-stop} || e)`)
 	for _, end := range []string{"\r\n", "\r", " \t\n\n"} {
 		file, err := ParseModel(source("\ufeff" + strings.ReplaceAll(everyConstruct, "\n", end)))
