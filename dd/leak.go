@@ -52,6 +52,7 @@ func (m *Manager) CheckLeaks() error {
 	leak := &LeakError{OpenScopes: len(m.frames)}
 	if m.tracker != nil {
 		m.tracker.listLeaks(leak)
+		m.traceUnmade()
 	} else {
 		for _, n := range m.nodes[one+1 : m.fresh] {
 			leak.References += int(n.refs)

@@ -151,6 +151,16 @@ func (m *Manager) checkHeld(operation string, position int, a DD) {
 	}
 }
 
+// traceUnmade says which of the IDs to trace no handle has got.
+func (m *Manager) traceUnmade() {
+	made := len(m.tracker.handles) - 1
+	for _, id := range m.options.Trace {
+		if id > made {
+			fmt.Fprintf(m.options.Log, "trace(ID=%d) => no such handle: only %d were made\n", id, made)
+		}
+	}
+}
+
 func (m *Manager) trace(event string, id handleID) {
 	if !m.options.TraceAll && (len(m.tracker.traced) == 0 || !m.tracker.traced[id]) {
 		return
