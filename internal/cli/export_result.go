@@ -20,6 +20,7 @@ func (x *exports) resultSwitches() []option {
 	}
 	return []option{
 		{"exportvector", "FILE", "write the value of the property in every state", each(run.ExportVector)},
+		{"verbose v", "", "print the value of a P=?, R=? or S=? property in every state where it is not zero", assign(&x.Verbose, true)},
 		{"exporttarget", "FILE", "write the initial and the target states of the property, as labels", each(run.ExportTarget)},
 		{"exportstrat", "FILE[:OPTIONS]", "write an optimal strategy: its actions, or the chain it induces (.tra, .dot)", x.addStrategy},
 		{"exportadv", "FILE", "write the DTMC that an optimal strategy induces", each(run.StrategyExport{Form: "induced"}.Write)},

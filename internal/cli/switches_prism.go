@@ -16,8 +16,7 @@ func idleSwitches() switchGroup {
 	add("X", `javamaxmem javastack javaparams cuddmaxmem cuddepsilon sbl sbmax gsl sorl gsmax sormax
 		ddextrastatevars ddextraactionvars sccmethod bsccmethod heuristic transientmethod aroptions`)
 	add("", `nocompact o1 o2 c1 c2 c3 exportordered ordered frontier bfs
-		noprerel nossdetect nobscc pmaxquotient pathviaautomata nodasimplify topological linprog lp explicitbuild
-		verbose v`)
+		noprerel nossdetect nobscc pmaxquotient pathviaautomata nodasimplify topological linprog lp explicitbuild`)
 	return group
 }
 

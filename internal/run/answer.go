@@ -80,7 +80,11 @@ func (s *Session) Ask(ctx context.Context, file *syntax.PropertyFile, index int,
 func (s *Session) conclude(ctx context.Context, q query, anticipate func()) (proceed bool) {
 	a := s.answer(ctx, q, anticipate)
 	if a.Err == nil {
-		for _, step := range s.job.OnResult {
+		steps := s.job.OnResult
+		if s.job.Verbose {
+			steps = append([]ResultStep{printVector}, steps...)
+		}
+		for _, step := range steps {
 			s.fail(ctx, Guard(func() error { return step(ctx, s, q.property) }))
 		}
 	}

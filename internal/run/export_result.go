@@ -1,12 +1,15 @@
 package run
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/refract-mc/refract/internal/explicit"
 	"github.com/refract-mc/refract/internal/format"
 	"github.com/refract-mc/refract/internal/model"
+	"github.com/refract-mc/refract/internal/outfile"
 	"github.com/refract-mc/refract/sparse"
 )
 
@@ -17,6 +20,40 @@ func ExportVector(ctx context.Context, s *Session, p *model.Property, path strin
 		return err
 	}
 	return s.export(ctx, path, "the vector of results", s.job.Export, func(w *format.Writer) error { return w.Vector(v.Len(), v.Text, false) })
+}
+
+// printVector is the ResultStep that shows the values of a numerical P, R or S operator where they are not zero.
+// The result stands without them, so a failure to find them is only a warning.
+func printVector(ctx context.Context, s *Session, p *model.Property) error {
+	what := map[model.Op]string{model.OpProb: "Probabilities", model.OpSteady: "Probabilities", model.OpReward: "Rewards"}[p.Expr.Op]
+	if what == "" || p.Expr.Type == model.Bool || s.job.Simulation != nil || s.job.First == nil || s.job.First.Kind == model.PTA {
+		return nil
+	}
+	v, err := s.checker.Vector(ctx, p)
+	if err != nil && ctx.Err() == nil {
+		s.observer.Warnf("the values in all states are not shown: %v", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	states, err := s.checker.States()
+	if err != nil {
+		return err
+	}
+	return outfile.Write(outfile.Stdout, s.observer, func(out *bufio.Writer) error {
+		fmt.Fprintf(out, "\n%s (non-zero only) for all states:\n", what)
+		allZero := true
+		for state := range uint32(v.Len()) {
+			if value := v.At(state); value.Low != 0 || value.High != 0 {
+				fmt.Fprintf(out, "%d:(%s)=%s\n", state, states.AppendValues(nil, state), v.Text(state))
+				allZero = false
+			}
+		}
+		if allZero {
+			fmt.Fprintln(out, "(all zero)")
+		}
+		return nil
+	})
 }
 
 // ExportTarget writes the initial and the target states of a property, as labels.

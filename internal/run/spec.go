@@ -30,6 +30,7 @@ type Spec struct {
 	Options    space.Options
 	Simulation *sim.Options // if set, results are estimated, and no model is built for them
 	NoBuild    bool         // a job without properties builds no model, unless a step needs it
+	Verbose    bool         // a result is followed by the values in all states
 
 	Export format.Options // the defaults of all exports
 	Inputs []string       // the files that no export may replace
