@@ -6,15 +6,9 @@ func (f *ModelFile) String() string {
 	if f.Kind != "" {
 		p.print(f.Kind, "\n")
 	}
-	paragraph(&p, f.Constants, func(c *Constant) {
-		p.print("const ", c.Type, " ", c.Name.Text)
-		if c.Value != nil {
-			p.print(" = ", c.Value)
-		}
-		p.print(";\n")
-	})
+	paragraph(&p, f.Constants, p.constant)
 	paragraph(&p, f.Formulas, func(d *Definition) { p.print("formula ", d.Name.Text, " = ", d.Value, ";\n") })
-	paragraph(&p, f.Labels, func(d *Definition) { p.print(`label "`, d.Name.Text, `" = `, d.Value, ";\n") })
+	paragraph(&p, f.Labels, p.label)
 	paragraph(&p, f.Globals, func(v *Variable) { p.variable("global ", v) })
 	for _, m := range f.Modules {
 		p.module(m)
@@ -33,6 +27,24 @@ func (f *ModelFile) String() string {
 	}
 	return p.String()
 }
+
+// Declarations returns the constants and the labels as text that properties can follow.
+func (f *PropertyFile) Declarations() string {
+	p := printer{forPRISM: true}
+	join(&p, f.Constants, "", p.constant)
+	join(&p, f.Labels, "", p.label)
+	return p.String()
+}
+
+func (p *printer) constant(c *Constant) {
+	p.print("const ", c.Type, " ", c.Name.Text)
+	if c.Value != nil {
+		p.print(" = ", c.Value)
+	}
+	p.print(";\n")
+}
+
+func (p *printer) label(d *Definition) { p.print(`label "`, d.Name.Text, `" = `, d.Value, ";\n") }
 
 // paragraph writes a blank line and the items, if there are any.
 func paragraph[T any](p *printer, items []T, write func(T)) {

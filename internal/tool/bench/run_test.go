@@ -92,6 +92,28 @@ func TestRunsAreInterleavedAndResumed(t *testing.T) {
 	require.Equal(t, []string{"p/b", "q/b", "p/b", "q/b"}, made, "so is a changed configuration")
 }
 
+func TestPropertiesAndRangesBecomeCases(t *testing.T) {
+	dir := t.TempDir()
+	props := writeFile(t, dir, "q.props", `const int k; label "l" = x>k; "a": P=? [ F "l" ]; 1-"a";`)
+	suite, err := ReadSuite(writeFile(t, dir, "suite.yaml", `
+configurations: [{name: a}]
+cases:
+  - {name: p, source: dtmc, property: "N; 2*N", constants: "N=1:2,p=0.5", expected: 4}
+  - {name: q, source: dtmc, properties: q.props, constants: k=1}
+`))
+	require.NoError(t, err)
+	var got []string
+	for _, c := range suite.Cases {
+		got = append(got, fmt.Sprint(c.Name, "|", c.Property, "|", c.Constants, "|", c.Expected))
+	}
+	const declarations = "const int k;\nlabel \"l\" = x>k;\n"
+	require.Equal(t, []string{
+		"p [1 N=1]|N|N=1,p=0.5|[]", "p [2 N=1]|2*N|N=1,p=0.5|[]", "p [1 N=2]|N|N=2,p=0.5|[]", "p [2 N=2]|2*N|N=2,p=0.5|[4]",
+		"q [a]|" + declarations + `P=? [ F "l" ]|k=1|[]`, "q [2]|" + declarations + `1-(P=? [ F "l" ])|k=1|[]`,
+	}, got)
+	require.Contains(t, suite.Inputs(), props)
+}
+
 func TestMinSeconds(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, dir, "q.pm", "dtmc")

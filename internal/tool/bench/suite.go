@@ -32,6 +32,7 @@ const (
 	suiteVersion       = 1
 	defaultRepetitions = 5
 	maxRepetitions     = 10000
+	maxExpansion       = 10000 // of one case, by its properties and ranges
 	defaultTimeout     = 5 * time.Minute
 	// defaultTolerance lets two answers differ that are each within 1e-6 of the truth.
 	defaultTolerance = 2e-6
@@ -68,6 +69,8 @@ type Case struct {
 	Property  string
 	Constants string
 	Expected  []string // nothing, an answer, or the two ends of an interval
+
+	propertiesFile string // where the Property comes from, if not from the suite
 }
 
 // Pair names two configurations whose difference is reported.
@@ -98,11 +101,9 @@ func ReadSuite(path string) (*Suite, error) {
 func (s *Suite) Inputs() []string {
 	paths := []string{s.Path}
 	for _, c := range s.Cases {
-		if c.Model != "" {
-			paths = append(paths, c.Model)
-		}
+		paths = append(paths, c.Model, c.propertiesFile)
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
 func (d *decoder) suite(root *yaml.Node, s *Suite) {
@@ -130,7 +131,7 @@ func (d *decoder) suite(root *yaml.Node, s *Suite) {
 		s.Configurations = append(s.Configurations, d.configuration(n, configurations))
 	}
 	for _, n := range d.list(d.required(root, f, "cases")) {
-		s.Cases = append(s.Cases, d.benchCase(n, cases))
+		s.Cases = append(s.Cases, d.cases(n, cases)...)
 	}
 	if d.err != nil {
 		return
@@ -190,12 +191,12 @@ func (d *decoder) configuration(n *yaml.Node, taken map[string]bool) Configurati
 	return c
 }
 
-func (d *decoder) benchCase(n *yaml.Node, taken map[string]bool) Case {
-	f := d.fields(n, "name", "model", "source", "property", "constants", "expected")
+func (d *decoder) cases(n *yaml.Node, taken map[string]bool) []Case {
+	f := d.fields(n, "name", "model", "source", "property", "properties", "constants", "expected")
 	c := Case{
 		Name:      d.name(d.required(n, f, "name"), taken),
 		Source:    d.text(f["source"]),
-		Property:  d.text(d.required(n, f, "property")),
+		Property:  d.text(f["property"]),
 		Constants: d.text(f["constants"]),
 		Expected:  d.words(f["expected"]),
 	}
@@ -207,7 +208,32 @@ func (d *decoder) benchCase(n *yaml.Node, taken map[string]bool) Case {
 	if err := checkExpected(c.Expected); err != nil {
 		d.fail(f["expected"], "%v", err)
 	}
-	return c
+	properties, settings := propertiesOf(c.Property), settingsOf(c.Constants)
+	if file := f["properties"]; file == nil {
+		d.required(n, f, "property")
+	} else if f["property"] != nil {
+		d.fail(file, "a case has a property or a file of properties, not both")
+	} else {
+		var err error
+		c.propertiesFile = d.file(file)
+		if properties, err = readProperties(c.propertiesFile); err != nil {
+			d.fail(file, "%v", err)
+		}
+	}
+	if len(properties)*len(settings) > maxExpansion {
+		d.fail(n, "the case stands for more than %d cases", maxExpansion)
+	}
+	if d.err != nil {
+		return nil
+	}
+	cases := c.expand(properties, settings)
+	for _, one := range cases {
+		if one.Name != c.Name && taken[one.Name] {
+			d.fail(n, "the name %q is used twice", one.Name)
+		}
+		taken[one.Name] = true
+	}
+	return cases
 }
 
 func (d *decoder) file(n *yaml.Node) string {
