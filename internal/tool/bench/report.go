@@ -173,6 +173,7 @@ func (r *Report) differences(pair Pair) []Table {
 	t := Table{Title: title, Columns: slices.Concat([]string{"case"}, changeColumns, []string{"new is"})}
 	words := map[Tone]string{Good: "faster", Bad: "slower", Tied: "tied"}
 	var absolute, relative []float64
+	var oldSum, newSum outcome
 	for _, row := range r.rows {
 		before, after := row.outcomes[r.plan.configuration(pair.Old)], row.outcomes[r.plan.configuration(pair.New)]
 		cells, tone := changeCells(before, after)
@@ -180,15 +181,20 @@ func (r *Report) differences(pair Pair) []Table {
 		if before.status == solved && after.status == solved {
 			seconds, percent := change(before, after)
 			absolute, relative, verdict = append(absolute, seconds), append(relative, percent), text(words[tone]).in(tone)
+			oldSum.mean += before.mean
+			newSum.mean += after.mean
 		}
 		t.Rows = append(t.Rows, slices.Concat([]Cell{text(row.name)}, cells, []Cell{verdict}))
 	}
 	if len(absolute) == 0 {
 		return []Table{t}
 	}
+	totals := statistics(signed, absolute, relative)
+	_, percent := change(oldSum, newSum)
+	totals[0][2] = signed(percent) // percentages of different times have no sum
 	return []Table{t, {
 		Title: title + ", totals", Note: fmt.Sprintf("Cases that both solve: %d.", len(absolute)),
-		Columns: append([]string{"statistic"}, changeColumns[2:]...), Rows: statistics(signed, absolute, relative),
+		Columns: append([]string{"statistic"}, changeColumns[2:]...), Rows: totals,
 	}}
 }
 

@@ -73,7 +73,7 @@ func TestReport(t *testing.T) {
 		"clear|4.00|1.00|-3.00|-75.0|faster", "noisy|1.50|1.20|-0.300|-20.0|tied",
 		"loses|2.00|3.00|+1.00|+50.0|slower", "stuck|timeout|10.0|||",
 	}, rowsOf(differences[0]))
-	require.Equal(t, "sum|-2.30|-45.0", rowsOf(differences[1])[0])
+	require.Equal(t, "sum|-2.30|-30.7", rowsOf(differences[1])[0], "2.3 of 7.5 seconds")
 	require.Equal(t, []string{"1–2 s|0|0|1|0", "2–5 s|1|1|0|0", "100–200 s|0|1|0|0", "total|1|2|1|0"}, rowsOf(r.wins()))
 	require.Equal(t, "Recommended default: b", r.recommendation().Title)
 	require.Equal(t, []string{"loses|a|2.00|3.00|+1.00|+50.0"}, rowsOf(r.recommendation()))
