@@ -1,4 +1,4 @@
-// Package timed runs one separate process and measures its wall time and peak memory.
+// Package timed runs one separate process and measures its wall time, CPU time and peak memory.
 //
 // The process and whatever it starts form a group (a job on Windows) that is killed
 // as a whole, so that a wrapper script cannot leave its program behind to disturb the
@@ -31,6 +31,8 @@ type Command struct {
 // Usage says how a process ended and what it cost.
 type Usage struct {
 	Wall time.Duration
+	// CPU is the user and system time of the process. Except on Windows, it includes the children it waited for.
+	CPU time.Duration
 	// PeakBytes is the peak resident memory of the process, or of the largest of the
 	// children it waited for. On Linux it is never below the caller's own.
 	PeakBytes int64
@@ -82,5 +84,8 @@ func Run(ctx context.Context, c Command) (Usage, error) {
 		return Usage{}, err
 	}
 	state := cmd.ProcessState
-	return Usage{Wall: wall, PeakBytes: group.peakBytes(state), ExitCode: state.ExitCode(), TimedOut: killed}, nil
+	return Usage{
+		Wall: wall, CPU: state.UserTime() + state.SystemTime(),
+		PeakBytes: group.peakBytes(state), ExitCode: state.ExitCode(), TimedOut: killed,
+	}, nil
 }

@@ -61,6 +61,7 @@ type Run struct {
 	Configuration string  `json:"configuration"`
 	Hash          string  `json:"hash"` // the case's and the configuration's
 	Seconds       float64 `json:"seconds"`
+	CPUSeconds    float64 `json:"cpu_seconds,omitempty"` // absent from older files
 	PeakBytes     int64   `json:"peak_bytes"`
 	Answer        string  `json:"answer,omitempty"`
 	Error         string  `json:"error,omitempty"`

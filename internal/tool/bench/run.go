@@ -114,7 +114,10 @@ func (r runner) measure(ctx context.Context, i, k int) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	run := Run{Case: c.Name, Configuration: configuration.Name, Seconds: usage.Wall.Seconds(), PeakBytes: usage.PeakBytes}
+	run := Run{
+		Case: c.Name, Configuration: configuration.Name,
+		Seconds: usage.Wall.Seconds(), CPUSeconds: usage.CPU.Seconds(), PeakBytes: usage.PeakBytes,
+	}
 	if usage.TimedOut {
 		run.Seconds, run.TimedOut = r.suite.Timeout.Seconds(), true
 		return run, nil

@@ -73,6 +73,7 @@ func TestRunsAreInterleavedAndResumed(t *testing.T) {
 
 	stored, err := os.ReadFile(filepath.Join(dir, "results"))
 	require.NoError(t, err)
+	require.Contains(t, string(stored), `"cpu_seconds":`)
 	writeFile(t, dir, "results", string(stored[:len(stored)-9]))
 	_, made = runSuite(t, dir, twoByTwo, 0)
 	require.Equal(t, []string{"q/a"}, made, "only the line that was cut short is repeated")
