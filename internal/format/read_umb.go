@@ -100,6 +100,9 @@ func (u *umbReader) readBranches() {
 		if end-first > 1 && !t.kind.Nondeterministic() {
 			u.failf("state %d has %d choices, in a %s", s, end-first, t.kind)
 		}
+		if first == end {
+			weigh(s, 0, 0) // which checks that it has no exit rate
+		}
 		for choice := first; choice < end; choice++ {
 			from, to := u.firstBranch(choice), u.firstBranch(choice+1)
 			if from == to && t.kind.Nondeterministic() {

@@ -212,6 +212,7 @@ func TestUMBFaults(t *testing.T) {
 		"do not rise from 0 to 3":                       foreign.with("choice-to-branches.bin", []uint64{0, 4, 3}),
 		"state 0 has 2 choices, in a CTMC":              foreign.with("state-to-choices.bin", []uint64{0, 2, 2, 2}),
 		"is NaN, but must be finite":                    foreign.with("state-to-exit-rate.bin", []float64{1, math.NaN(), 0}),
+		"probabilities of state 2 sum to 0, not 1":      foreign.with("state-to-exit-rate.bin", []float64{1, 1, 1}),
 		"has the denominator 0":                         foreign.with("branch-to-probability.bin", []int64{1, 0, 2, 3, 1, 1}),
 		"probabilities of state 0 sum to 0.5, not 1":    foreign.with("branch-to-probability.bin", []int64{1, 4, 1, 4, 1, 1}),
 		"the files of the archive do not fit":           foreign.with("large.bin", make([]byte, memoryLimit)),
