@@ -198,13 +198,28 @@ func (a *automaton) jointOf(choice []int) *joint {
 	event.Parts = slices.Clone(event.Parts)
 	for i, part := range event.Parts {
 		command := *part.Commands[choice[i+1]]
-		command.Guard = model.NewBool(true, command.Pos)
+		command.Guard, command.Branches = model.NewBool(true, command.Pos), a.belowKept(command.Branches)
 		event.Parts[i].Commands = []*model.Command{&command}
 	}
 	m := *a.pta
 	m.Kind, m.Vars, m.Events = model.MDP, a.vars, []*model.Event{&event}
 	a.joints[key] = &joint{&m, explore.New(&m, a.options.Options), explore.NewExact(&m, a.options.Options)}
 	return a.joints[key]
+}
+
+// belowKept returns branches in which no reset can pass for none. Zones refuse the value that it gets instead, too.
+func (a *automaton) belowKept(branches []model.Branch) []model.Branch {
+	branches = slices.Clone(branches)
+	for i := range branches {
+		assigns := slices.Clone(branches[i].Assigns)
+		for j, assign := range assigns {
+			if a.pta.Vars[assign.Var].Clock {
+				assigns[j].Value = model.NewExpr(model.OpMin, model.Int, assign.Pos, assign.Value, model.NewInt(kept-1, assign.Pos))
+			}
+		}
+		branches[i].Assigns = assigns
+	}
+	return branches
 }
 
 func (a *automaton) branchesOf(j *joint, l *location) (branches []branch, err error) {

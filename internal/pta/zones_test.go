@@ -291,6 +291,7 @@ func TestFaultsThatZonesFind(t *testing.T) {
 		{"true", "[] 2*x<1 -> true;", "one clock or the difference of two"},
 		{"true", "[] x<pow(2,0.5) -> true;", "need fractions"},
 		{"true", "[] x<(s+1)/2 -> true;", "whole multiple of 1 here"},
+		{"true", "[] true -> (x'=9007199254740991);", "at most 2^50 times that"},
 		{"true", "[] true -> (x'=y);", "cannot depend on a clock"},
 	} {
 		_, err := byZones(t, modeltest.Model(t, timedModel(c[0], c[1])), "Pmin=? [ F s=3 ]")
