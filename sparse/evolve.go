@@ -1,6 +1,9 @@
 package sparse
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/refract-mc/refract/internal/graph"
 	"github.com/refract-mc/refract/internal/plan"
 	"github.com/refract-mc/refract/internal/solve"
@@ -20,7 +23,7 @@ func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
 	}
 	switch {
 	case job.Aim == graph.Chain && e.squaringPays(job, steps):
-		return e.square(run, job, 2*rate)
+		return e.squareOrSettle(run, job, rate)
 	case job.Series == nil || steps <= plan.FewSteps && !continuous:
 	case !continuous:
 		return e.cone(run, job)
@@ -32,8 +35,13 @@ func (e *Engine) Evolve(run *solve.Run, job evolution) (solve.Accuracy, error) {
 	if run.OnlyFront {
 		return solve.Unproved, solve.ErrStalled
 	}
+	return e.stepAll(run, job, rate)
+}
+
+// stepAll takes the steps in all active states. The rate is 0 for discrete steps.
+func (e *Engine) stepAll(run *solve.Run, job evolution, rate float64) (solve.Accuracy, error) {
 	s := e.newStepper(job, rate)
-	if continuous && job.Rewards != nil {
+	if e.continuous && !job.Jumps && job.Rewards != nil {
 		for state := range job.Active.All() {
 			job.X[state] = (*job.Rewards)[state]
 		}
@@ -68,6 +76,32 @@ func (e *Engine) squaringPays(job evolution, steps float64) bool {
 		passes = float64(len(job.Series.Times))
 	}
 	return plan.SquaringPays(n, passes, steps, len(e.Cols)) && solve.Squarable(n-2, steps)
+}
+
+// squareOrSettle squares a chain. The rounding of that grows with the time, even after the values have come to rest.
+// So where it is too great, some steps are tried, which end as soon as they do.
+func (e *Engine) squareOrSettle(run *solve.Run, job evolution, rate float64) (solve.Accuracy, error) {
+	trial := job
+	trial.X, trial.MaxSteps = slices.Clone(job.X), plan.SettlingSteps(len(e.Cols))
+	squared, err := e.square(run, job, 2*rate)
+	if err != nil || squared.Rel <= run.Epsilon {
+		return squared, err
+	}
+	if job.Series != nil {
+		trial.Series = &solve.Series{Times: job.Series.Times, Values: make([]float64, len(job.Series.Times))}
+	}
+	stepped, err := e.stepAll(run, trial, rate)
+	switch {
+	case err != nil && !errors.Is(err, solve.ErrStalled):
+		return solve.Unproved, err
+	case err != nil || !(stepped.Rel < squared.Rel):
+		return squared, nil
+	case job.Series != nil:
+		copy(job.Series.Values, trial.Series.Values)
+	default:
+		copy(job.X, trial.X)
+	}
+	return stepped, nil
 }
 
 // square solves a small chain by repeated squaring. The states that do not move

@@ -149,7 +149,9 @@ func (m *Model) compute(ctx context.Context, q quantity.Query[Bits, Bits], rewar
 	}
 	values.Relative, values.Absolute = accuracy.Rel, accuracy.Abs
 	for s := range classes.Unknown.All() {
-		values.X[s] = x[s]
+		if values.X[s] = x[s]; !(x[s] <= math.MaxFloat64) {
+			return Values{}, fmt.Errorf("%w: %w", ErrUnproved, solve.ErrRange)
+		}
 	}
 	return values, nil
 }

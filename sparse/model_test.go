@@ -60,6 +60,14 @@ func TestModelsMeetClosedForms(t *testing.T) {
 	holds(2.25-math.Expm1(-24)/32, 2.25+3*math.Expm1(-24)/32)(repair.RewardWithin(ctx, []float64{1, 0}, 3))
 	holds(never, never)(repair.RewardWithin(ctx, []float64{1, 0}, never))
 
+	// These times are too long for squaring, but the values come to rest.
+	for _, time := range []float64{1e12, 1e15, 1e19} {
+		holds(1, 1)(repair.Probability(ctx, nil, only(1), time))
+		holds(0.75*time+1.0/32, 0.75*time-3.0/32)(repair.RewardWithin(ctx, []float64{1, 0}, time))
+	}
+	_, err = repair.RewardWithin(ctx, []float64{1e150, 0}, 1e200)
+	require.ErrorIs(t, err, sparse.ErrUnproved, "the value is finite, but no float64")
+
 	// State 0 may wait for ever, or toss a coin to get to state 1.
 	waiting, err := sparse.NewModel(sparse.MDP, &sparse.Matrix{
 		Choices: []uint32{0, 2, 3}, Rows: []uint32{0, 1, 3, 4}, Cols: []uint32{0, 0, 1, 1}, Weights: []float64{1, 0.5, 0.5, 1},

@@ -44,6 +44,9 @@ func SquaringPays(states, bounds, steps float64, entries int) bool {
 	return bounds*squaring < steps*float64(perStep+entries)
 }
 
+// SettlingSteps returns the steps in which a chain of so many entries may come to rest, if squaring rounds too much. They take about a second at most.
+func SettlingSteps(entries int) float64 { return min(ManySteps, 1e9/float64(entries)) }
+
 // Between orders of the variables, in steps on diagrams.
 const (
 	// HeadStart is the work that the favourite order may take, after translation, before it gets rivals.

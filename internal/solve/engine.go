@@ -66,6 +66,8 @@ type Evolution[S, V any] struct {
 	TimeError float64
 	// Jumps makes a continuous-time chain take Time discrete steps, as its jump chain does.
 	Jumps bool
+	// MaxSteps, if positive, is how many steps Transient may take before it gives up with ErrStalled.
+	MaxSteps float64
 
 	// Focus holds the states at which the result is needed.
 	Focus S

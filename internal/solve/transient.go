@@ -42,7 +42,7 @@ func (t *transient[S, V]) step(total float64) error {
 		return nil
 	}
 	t.run.Report("step %.0f of at most %.0f", t.steps, total)
-	if t.rounding() > t.run.Epsilon {
+	if t.rounding() > t.run.Epsilon || 0 < t.job.MaxSteps && t.job.MaxSteps < t.steps {
 		return errRounding
 	}
 	return t.run.interrupted()
