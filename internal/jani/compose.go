@@ -48,8 +48,15 @@ func (b *builder) compose() {
 	for _, a := range b.automata {
 		c.events("", []*group{a.group("")}, a.element.pos())
 	}
-	for _, n := range b.root.need("system").get("syncs").items() {
+	syncs := b.root.need("system").get("syncs")
+	for _, n := range syncs.items() {
 		c.vector(n.only("synchronise", "result"))
+	}
+	if len(b.automata) == 1 && !syncs.exists() { // the system is that automaton, as Storm reads and writes it
+		for _, n := range b.root.get("actions").items() {
+			action := n.need("name").text()
+			c.events(action, []*group{b.automata[0].group(action)}, n.pos())
+		}
 	}
 	b.findOwners()
 }

@@ -2,7 +2,6 @@ package jani
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 
@@ -109,38 +108,34 @@ func (c context) assignment(n node) assignment {
 	return a
 }
 
-// sumTolerance is how far from 1 the constant probabilities of a CTMC's edge may sum. The builders see only rates.
-const sumTolerance = 1e-5
+// The probabilities of a CTMC's edge must sum to 1 within one part in sumParts. The builders see only rates.
+const sumParts = 100_000
 
-// applyRate turns the probabilities of a CTMC's edge into rates. One that synchronises may leave the rate to its partners.
+// applyRate turns the probabilities of a CTMC's edge into rates.
 func (c context) applyRate(e *edge, n node) {
 	given, a := n.wrapped("rate"), arithmetic{c.builder, n.pos()}
-	rate := a.int(1)
 	switch {
 	case c.model.Kind != model.CTMC && given.exists():
-		panic(given.errorf("only the edges of a CTMC can have rates"))
+		panic(given.errorf("rates are supported only on the edges of a CTMC"))
 	case c.model.Kind != model.CTMC:
 		return
-	case given.exists():
-		rate = c.typed(given, model.Double, "a rate")
-	case !n.get("action").exists():
-		panic(n.errorf("an edge of a CTMC needs a rate, unless it synchronises"))
+	case !given.exists():
+		panic(n.errorf("an edge of a CTMC needs a rate"))
 	}
+	rate := c.typed(given, model.Double, "a rate")
 	var probabilities []*model.Expr
 	for _, d := range e.destinations {
 		probabilities = append(probabilities, d.weight)
 	}
-	sum := c.reduced(model.OpAdd, probabilities)
+	excess := a.do(model.OpSub, c.reduced(model.OpAdd, probabilities), a.int(1))
+	sumsToOne := a.do(model.OpLe, a.abs(excess), a.inverse(a.int(sumParts)))
 	for i, p := range probabilities {
 		weight := c.times(rate, p)
 		switch {
 		case p.Op == model.OpDiv && c.shapes.of(p.Args[1]) == c.shapes.of(rate):
 			weight = p.Args[0] // as converters write a command's rates, which may all be 0
-		case sum.Op == model.OpConst && math.Abs(sum.Value.Float-1) <= sumTolerance:
-		case sum.Op == model.OpConst:
-			weight = model.NewFailure(model.Double, n.pos(), "the probabilities do not sum to 1")
-			fallthrough
-		default:
+		case !isTrue(sumsToOne):
+			weight = a.do(model.OpIf, sumsToOne, weight, model.NewFailure(model.Double, n.pos(), "the probabilities do not sum to 1"))
 			weight = a.do(model.OpIf, a.do(model.OpEq, rate, a.int(0)), a.int(0), weight)
 		}
 		e.destinations[i].weight = weight

@@ -73,10 +73,14 @@ func (a arithmetic) real(x *model.Expr) *model.Expr {
 	return a.do(model.OpDiv, x, a.int(1))
 }
 
+func (a arithmetic) abs(x *model.Expr) *model.Expr {
+	return a.do(model.OpMax, x, a.do(model.OpNeg, x))
+}
+
 var functionsOfANumber = map[string]func(a arithmetic, x *model.Expr) *model.Expr{
 	"floor": func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpFloor, x) },
 	"ceil":  func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpCeil, x) },
-	"abs":   func(a arithmetic, x *model.Expr) *model.Expr { return a.do(model.OpMax, x, a.do(model.OpNeg, x)) },
+	"abs":   arithmetic.abs,
 	"trc": func(a arithmetic, x *model.Expr) *model.Expr {
 		return a.do(model.OpIf, a.do(model.OpLt, x, a.int(0)), a.do(model.OpCeil, x), a.do(model.OpFloor, x))
 	},

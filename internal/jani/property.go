@@ -193,7 +193,7 @@ func (t translator) longRun(e *syntax.Expr, n node) {
 		return
 	}
 	e.Text, e.Args = "R", []*syntax.Expr{{Form: syntax.Objective, Text: "S", Pos: n.pos()}}
-	e.Query.Rewards = t.reward(n, accumulation{states: !accumulates, given: !accumulates})
+	e.Query.Rewards = t.reward(n, accumulation{states: !accumulates, steps: !accumulates})
 }
 
 func (t translator) isBoolean(n node) bool {

@@ -88,7 +88,8 @@ func (b *builder) onStep(r reward, s step, when accumulation, pos syntax.Pos) (e
 	}
 	for _, slot := range slices.Sorted(maps.Keys(reads)) {
 		if slot >= 0 {
-			panic(syntax.Errorf(pos, "a reward for steps that reads the state variable %s is not supported; assign a transient variable on the edges", b.slotName(slot)))
+			panic(syntax.Errorf(pos, "a reward for steps that reads the state variable %s is not supported; "+
+				`assign a transient variable on the edges, or give an "accumulate" without "steps"`, b.slotName(slot)))
 		}
 	}
 	return earned, averaged
