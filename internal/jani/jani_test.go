@@ -97,6 +97,7 @@ var cases = []struct {
 		"P=? [ X a_0=4&a_1=0&a_2=1 ]", 1},
 	{"recursion", network("dtmc", factorial, from("", to("1", set("'x'", "{'op':'call','function':'f','args':[3]}", 0)))), "P=? [ X x=6 ]", 1},
 	{"remainder", network("dtmc", "", from("", to("1", set("'y'", op(of("sgn", "'y'"), "+", op("7.5", "%", "2.75")), 0)))), "P=? [ X y=3 ]", 1},
+	{"negative dividend", network("dtmc", "", from("", to("1", set("'x'", op(op("'x'", "-", "2"), "%", "3"), 0)))), "P=? [ X x=2 ]", 1},
 	{"truncation", network("dtmc", "", from("", to("1", set("'x'", of("abs", of("trc", op("-7", "/", "'y'"))), 0), set("'y'", op("0.5", "pow", "-3"), 0)))), "P=? [ X x=3&y=8 ]", 1},
 	{"trigonometry", network("ctmc", "", from("'rate':{'exp':"+op(op(of("tan", "'x'"), "+", of("acos", op("'x'", "/", "3"))), "*", of("exp", "'y'"))+"},", to("1"))),
 		"T=? [ F A_location=1 ]", 1 / ((math.Tan(1) + math.Acos(1.0/3)) * math.Exp(2))},
@@ -233,6 +234,16 @@ func TestWrittenModelsReadBack(t *testing.T) {
 			require.NoError(t, err, c.name)
 			require.InDelta(t, c.want, got, 2e-6*c.want, c.name)
 		}
+	}
+}
+
+func TestWrittenRemainderHoldsForEitherSign(t *testing.T) {
+	for dividend, remainders := range map[string]int{"'x'": 1, op("'x'", "-", "2"): 2} {
+		m, err := resolve(network("dtmc", "", from("", to("1", set("'x'", op(dividend, "%", "3"), 0)))))
+		require.NoError(t, err)
+		var text strings.Builder
+		require.NoError(t, jani.Write(&text, "m", m, nil))
+		require.Equal(t, remainders, strings.Count(text.String(), `"%"`))
 	}
 }
 

@@ -23,6 +23,7 @@ type writer struct {
 	inStates  []any // the values of transient variables
 	onSteps   map[string][]any
 	rewards   map[*model.Rewards]rewardNames
+	analysis  *model.Analysis
 	written   map[*model.Expr]*writtenExpr
 }
 
@@ -35,7 +36,7 @@ func Write(out io.Writer, name string, m *model.Model, properties []*model.Prope
 	if len(m.Modules) == 0 {
 		return errors.New("the model has no commands to export")
 	}
-	w := &writer{model: m, taken: map[string]bool{}, variables: []any{}, functions: []any{}, inStates: []any{},
+	w := &writer{model: m, analysis: model.NewAnalysis(m.Vars), taken: map[string]bool{}, variables: []any{}, functions: []any{}, inStates: []any{},
 		onSteps: map[string][]any{}, rewards: map[*model.Rewards]rewardNames{}, written: map[*model.Expr]*writtenExpr{}}
 	root := object{
 		"jani-version": 1, "name": name, "type": strings.ToLower(m.Kind.String()),

@@ -79,6 +79,10 @@ func (w *writer) operator(e *model.Expr) any {
 		return unary("ceil", arg(0))
 	case model.OpRound:
 		return unary("floor", binary("+", arg(0), json.Number("0.5")))
+	case model.OpMod:
+		if e.Plain && !(w.analysis.Range(e.Args[0]).Low >= 0) { // tools differ on the remainder of a negative number
+			return binary("%", binary("+", binary("%", arg(0), arg(1)), arg(1)), arg(1))
+		}
 	case model.OpIff:
 		if e.Type == model.Path {
 			return binary("∧", binary("⇒", arg(0), arg(1)), binary("⇒", arg(1), arg(0)))
