@@ -115,6 +115,7 @@ func TestDRNFaultsNameTheirPlace(t *testing.T) {
 		{stormChain, "\t\t0 : 3\n", "", "m:22: this choice has no transitions"},
 		{stormChoices, "MDP", "DTMC", "m:11: a state of a DTMC has only one choice"},
 		{stormChoices, "0.75", "0.5", "m:7: the probabilities of choice 0 of state 0 sum to 0.75, not 1"},
+		{stormChoices, "0.75", "0.749", "m:7: the probabilities of choice 0 of state 0 sum to 0.999, not 1"},
 		{stormChoices, "0.75", "[0.5, 0.8]", "intervals are not supported"},
 		{stormChoices, "state 2", "state 2 {1}", "partially observable models are not supported"},
 		{"x", "x", "@type: MDP", "m: the file ends before @model"},

@@ -216,7 +216,7 @@ func (d *drnReader) readStates() {
 		place{file: d.file}.failf("@nr_choices promises %d choices, but there are %d", d.choices, t.choices)
 	}
 	d.line = 0
-	d.checkSums(false)
+	d.checkSums(false, drnEntryRounding)
 	d.valuations.finish(d.reader)
 }
 

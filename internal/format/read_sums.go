@@ -12,7 +12,9 @@ import (
 const (
 	defaultRoundOff = 1e-5  // without remark, as in the modelling language
 	entryRounding   = 0.005 // for each entry, in a file whose numbers were rounded to two decimals or more
-	nearlyOne       = 0.1   // at the most. A guess: rates seldom come this near to 1 in every state
+	// A DRN file does not count its transitions, so only its sums show that one is missing. Its writers give six digits or more.
+	drnEntryRounding = 5e-7
+	nearlyOne        = 0.1 // at the most. A guess: rates seldom come this near to 1 in every state
 )
 
 // rowSum is the sum of the weights of a choice, or of a state of a chain.
@@ -65,7 +67,7 @@ func (r *reader) chainKind() model.Kind {
 }
 
 // checkSums checks that rates have a finite sum, and that probabilities sum to 1 but for rounding.
-func (r *reader) checkSums(guessed bool) {
+func (r *reader) checkSums(guessed bool, perEntry float64) {
 	t, warned := r.transitions, false
 	for sum := range r.sums {
 		if math.IsInf(sum.total, 1) && !r.numbers.exact() {
@@ -75,7 +77,7 @@ func (r *reader) checkSums(guessed bool) {
 		if t.kind == model.CTMC || !empty && (r.options.NoProbChecks || sum.gap() <= r.roundOff()) {
 			continue
 		}
-		rounded := !empty && r.options.SumRoundOff == 0 && sum.gap() <= min(entryRounding*float64(sum.entries), nearlyOne)
+		rounded := !empty && r.options.SumRoundOff == 0 && sum.gap() <= min(perEntry*float64(sum.entries), nearlyOne)
 		switch {
 		case !rounded && guessed:
 			t.placeOf(sum.first).failf("%s; if they are rates, give -ctmc", t.describe(sum))

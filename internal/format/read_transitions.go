@@ -93,7 +93,7 @@ func (r *reader) readTransitions() {
 	if guessed {
 		t.kind = r.chainKind()
 	}
-	r.checkSums(guessed)
+	r.checkSums(guessed, entryRounding)
 }
 
 // givenKind returns the type that the options or the heading name.

@@ -118,7 +118,7 @@ func (u *umbReader) readBranches() {
 		}
 	}
 	t.checkChoices()
-	u.checkSums(false)
+	u.checkSums(false, entryRounding)
 }
 
 // readWeights returns a function that gives a range of a state's branches their probabilities or rates.
