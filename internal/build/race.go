@@ -12,6 +12,7 @@ import (
 	"github.com/refract-mc/refract/internal/explore"
 	"github.com/refract-mc/refract/internal/kernel"
 	"github.com/refract-mc/refract/internal/plan"
+	"github.com/refract-mc/refract/internal/space"
 	"github.com/refract-mc/refract/internal/space/explicitspace"
 	"github.com/refract-mc/refract/internal/symbolic"
 )
@@ -27,13 +28,13 @@ func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, 
 	symbolicWork.Store(never)
 	explicitWork.Store(never)
 	translation := plan.TranslationWork(source.Model.Size())
-	cost := func(steps int64) int64 { return translation + steps*plan.WorkPerDiagramStep }
+	cost := func(steps int64) int64 { return translation + plan.DiagramWork(steps) }
 
 	var sys *symbolic.System
 	var symbolicErr error
 	var rival kernel.Group
 	var running atomic.Bool
-	var hopeless atomic.Bool // the transitions alone would cost the explicit builder more than the diagrams did
+	var hopeless atomic.Bool // a model of the size found is sure to cost the explicit builder more
 	start := sync.OnceFunc(func() {
 		options := diagramOptions(source.Options)
 		options.Outrun = func(steps int64) bool { return cost(steps) >= explicitWork.Load() }
@@ -46,9 +47,9 @@ func race(ctx context.Context, source *explicitspace.Source) (*symbolic.System, 
 				symbolicWork.Store(cost(steps))
 			}
 			if sys != nil {
-				_, _, transitions, _, _ := sys.Counts()
-				entries, _ := transitions.Float64()
-				hopeless.Store(entries*plan.WorkPerEntry > float64(cost(steps)))
+				states, _, transitions, _, _ := sys.Counts()
+				size := plan.Size{States: space.Approximate(states), Entries: space.Approximate(transitions)}
+				hopeless.Store(size.LeastWork(len(sys.Model.Vars)) > float64(cost(steps)))
 			}
 		})
 	})

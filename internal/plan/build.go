@@ -18,10 +18,6 @@ const (
 	WorkPerInitialState = 100
 	// WorkPerGuard is for the part of a guard that no dispatcher takes.
 	WorkPerGuard = 4
-	// WorkPerDiagramStep is for a step on diagrams, which misses the cache about once. With this ratio
-	// the builders count at about the same speed, so the winner seldom waits for the loser to catch up.
-	WorkPerDiagramStep = 30
-
 	// WorkPerLook is the work between two looks at the rival, the memory and the context.
 	WorkPerLook = 100_000
 )
@@ -29,8 +25,21 @@ const (
 // TranslationWork returns the least that the symbolic builder takes for a model with so many variables
 // and branches, before its first step. The explicit builder does that much alone.
 func TranslationWork(variables, branches int) int64 {
-	const tables, perVariable, perBranch = 300_000, 5000, 2000
+	const tables, perVariable, perBranch = 300_000, 1200, 500
 	return int64(tables + perVariable*variables + perBranch*branches)
+}
+
+// DiagramWork returns the work of some steps on diagrams. A step takes as long as an entry does while the tables fit
+// in the cache. Later it misses that, and other orders of the variables are tried beside it. With these rates the
+// builders count at about the same speed, so the winner seldom waits for the loser to catch up.
+func DiagramWork(steps int64) int64 {
+	const cachedSteps, perStep, perLaterStep = 2_000_000, 30, 90
+	return perStep*min(steps, cachedSteps) + perLaterStep*max(steps-cachedSteps, 0)
+}
+
+// LeastWork returns what the explicit builder takes at least for a model of this size.
+func (s Size) LeastWork(variables int) float64 {
+	return s.Entries*WorkPerEntry + s.States*float64(variables)
 }
 
 // The rounds of a search.
