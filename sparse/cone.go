@@ -13,6 +13,7 @@ import (
 type cone struct {
 	solve.Arrays
 	product
+	run       *solve.Run
 	rounding  float64
 	ends      []uint32 // ends[d] states lie within the distance d
 	reads     []uint32 // the greatest column of any state up to each
@@ -23,7 +24,7 @@ type cone struct {
 
 // cone runs an evolution whose focus is one active state.
 func (e *Engine) cone(run *solve.Run, job evolution) (solve.Accuracy, error) {
-	c := &cone{remaining: job.Time}
+	c := &cone{run: run, remaining: job.Time}
 	members, ends := e.Layers(job.Focus, nil, job.Active, nil)
 	c.ends = ends[1:]
 
@@ -58,6 +59,7 @@ func (e *Engine) cone(run *solve.Run, job evolution) (solve.Accuracy, error) {
 			return values, accuracy, err
 		}
 	}
+	defer func() { run.Entries = 0 }()
 	return solve.Transient(run, c, job, x)
 }
 
@@ -70,7 +72,7 @@ func (c *cone) Step(dst, x []float64) {
 		lo, _ = slices.BinarySearch(c.reads, c.changed)
 		lo = min(lo, int(c.changed), hi)
 	}
-	c.started = true
+	c.started, c.run.Entries = true, 1+int(c.firstEntry(uint32(hi))-c.firstEntry(uint32(lo)))
 	kernel.For(hi-lo, stateGrain, func(from, to int) { c.apply(dst, x, uint32(lo+from), uint32(lo+to)) })
 	for s := lo; s < min(hi, int(c.changed)); s++ {
 		if dst[s] != x[s] {
