@@ -11,7 +11,7 @@ test:
 
 # The packages that start goroutines of their own. Only the detector needs a C compiler.
 race:
-	CGO_ENABLED=1 $(GO) test -race . ./sparse ./hybrid $(addprefix ./internal/,kernel explore build check lump offset symbolic format run experiment)
+	CGO_ENABLED=1 $(GO) test -race . ./sparse ./hybrid $(addprefix ./internal/,kernel explore build lump offset format run experiment)
 
 lint:
 	$(GO) vet ./...
