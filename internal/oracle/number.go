@@ -193,13 +193,13 @@ func (a number) compare(b number) int {
 
 // better returns the greater of two numbers, or the lesser.
 func better(maximum bool, a, b number) number {
-	switch {
-	case a.blurred(b):
-		return a.rounded()
-	case (a.order(b) > 0) == maximum:
-		return a
+	if (a.order(b) > 0) != maximum {
+		a, b = b, a
 	}
-	return b
+	if a.blurred(b) {
+		return a.rounded()
+	}
+	return a
 }
 
 func (a number) floor() number {

@@ -205,6 +205,10 @@ func (r *trial) excuses(err error, i int, s settings) bool {
 	case c.direct && c.truth != nil && unproved.bounds != nil && !slices.ContainsFunc(c.truth, unproved.bounds.contains):
 		return false // the bounds must hold all the same
 	}
+	// Under a time bound, a large reward magnifies the absolute error of a probability that underflows.
+	if c.timed && c.inEveryState && slices.ContainsFunc(c.truth, func(x number) bool { return x.sign() > 0 && x.order(negligible) < 0 }) {
+		return unproved.bounds == nil || slices.ContainsFunc(c.truth, unproved.bounds.contains)
+	}
 	// Rounding may exceed an error that is less than the default.
 	return c.truth == nil || c.delicate || c.tie && r.irrational || s.epsilon < defaultEpsilon || r.underflows && r.kind == ctmc && c.timed
 }
