@@ -67,7 +67,7 @@ var errTiny = fmt.Errorf("a probability, rate or reward is below %.2g, where flo
 
 // suspect reports whether a number may stand for any smaller one.
 func suspect(x explicit.Number) bool {
-	return x.Fraction == nil && x.Float != 0 && x.Float < model.SuspectWeight
+	return x.Fraction == nil && model.Suspect(x.Float)
 }
 
 func (t *text) str(s string) *text {

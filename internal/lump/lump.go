@@ -61,7 +61,7 @@ func Lump(ctx context.Context, r Request) (*Quotient, error) { return lump(ctx, 
 func lump(ctx context.Context, r Request, f *prime.Field) (*Quotient, error) {
 	r.Timed = r.Timed && r.Rates
 	b := &budget{ctx: ctx, limit: r.Work}
-	p := newPartition(f, r.Matrix.States(), list(r.States), r.MaxBlocks)
+	p := newPartition(f, r.Matrix.States(), r.States.List(), r.MaxBlocks)
 	if !r.observe(p, b) {
 		return nil, ctx.Err()
 	}
@@ -69,7 +69,7 @@ func lump(ctx context.Context, r Request, f *prime.Field) (*Quotient, error) {
 	if sys == nil {
 		return nil, ctx.Err()
 	}
-	refined := newRefiner(sys, p, list(r.Active), b)
+	refined := newRefiner(sys, p, r.Active.List(), b)
 	if !refined.run() {
 		return nil, ctx.Err()
 	}
@@ -79,7 +79,7 @@ func lump(ctx context.Context, r Request, f *prime.Field) (*Quotient, error) {
 // observe splits a partition by all that the request tells apart without a step.
 func (r *Request) observe(p *partition, b *budget) bool {
 	for _, set := range append([]sparse.Bits{r.Active}, r.Sets...) {
-		members := slices.DeleteFunc(list(set), func(state uint32) bool { return !r.States.Has(state) })
+		members := slices.DeleteFunc(set.List(), func(state uint32) bool { return !r.States.Has(state) })
 		if !b.spend(len(members)) || !p.split(members, make([]uint64, len(members))) {
 			return false
 		}
@@ -93,10 +93,6 @@ func (r *Request) observe(p *partition, b *budget) bool {
 	}
 	keys, ok := residues(p.field, values, b)
 	return ok && p.split(p.states, keys)
-}
-
-func list(set sparse.Bits) []uint32 {
-	return slices.AppendSeq(make([]uint32, 0, set.Count()), set.All())
 }
 
 // budget counts work. An entry that is read and a state that is classified are one step each.

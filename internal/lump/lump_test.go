@@ -249,7 +249,7 @@ func TestAChoiceThatIsLostSeparatesStates(t *testing.T) {
 
 func TestTheLargestPartKeepsItsLabel(t *testing.T) {
 	for _, keys := range [][]uint64{{1}, {1, 1, 1, 1, 1}, {1, 2, 2, 2, 2, 2}, {2, 2, 1, 2, 2, 2}} {
-		p := newPartition(prime.Random(), 6, list(sparse.FullBits(6)), 0)
+		p := newPartition(prime.Random(), 6, sparse.FullBits(6).List(), 0)
 		label := p.labels[0]
 		require.True(t, p.split(p.states[:len(keys)], keys))
 		require.Equal(t, 1, p.relabelled)

@@ -22,7 +22,7 @@ func (r *Request) quotient(refined *refiner) *Quotient {
 	b.Blocks, b.States = refined.numbered()
 	b.chooseRows()
 	b.fillRows()
-	active := list(r.Active)
+	active := r.Active.List()
 	found := b.verify(active)
 	if !found.isRounding() {
 		return nil

@@ -38,7 +38,7 @@ type System struct {
 // Fingerprints can collide, so the caller must verify what it finds by way of the blocks.
 func (sys *System) Refine(ctx context.Context, work int64, maxBlocks int) []uint32 {
 	n := sys.Shape.States()
-	p := newPartition(sys.Field, n, list(sparse.FullBits(n)), maxBlocks)
+	p := newPartition(sys.Field, n, sparse.FullBits(n).List(), maxBlocks)
 	if !newRefiner(sys, p, slices.Clone(p.states), &budget{ctx: ctx, limit: work}).run() {
 		return nil
 	}

@@ -33,7 +33,7 @@ func (r *Request) system(f *prime.Field, b *budget) *System {
 	if r.Rates && !r.Timed {
 		return sys
 	}
-	active := list(r.Active)
+	active := r.Active.List()
 	if !b.spend(sys.size(active)) {
 		return nil
 	}

@@ -16,6 +16,9 @@ const (
 	MaxRoundings = 16
 )
 
+// Suspect reports whether a weight or a reward is positive, and below SuspectWeight.
+func Suspect(x float64) bool { return x != 0 && x < SuspectWeight }
+
 // Round returns x within one rounding, except that no magnitude lies between 0 and LeastWeight.
 func Round(x real.Number) (float64, Fault) {
 	f := x.Float()

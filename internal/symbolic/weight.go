@@ -8,15 +8,13 @@ import (
 	"github.com/refract-mc/refract/dd"
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/real"
+	"github.com/refract-mc/refract/internal/solve"
 	"github.com/refract-mc/refract/internal/syntax"
 )
 
-// ulp is the relative error of one rounding.
-const ulp = 0x1p-53
-
 // errorOf bounds the relative error of so many roundings, in either direction (Higham's gamma).
 func errorOf(roundings int) float64 {
-	return float64(roundings) * ulp / (1 - float64(roundings+2)*ulp) // the 2 covers this quotient's own
+	return float64(roundings) * solve.Ulp / (1 - float64(roundings+2)*solve.Ulp) // the 2 covers this quotient's own
 }
 
 // depthOf returns the most additions that a term goes through when fold adds up so many.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/refract-mc/refract/internal/model"
 	"github.com/refract-mc/refract/internal/model/modeltest"
+	"github.com/refract-mc/refract/internal/solve"
 )
 
 func requireWithin(t *testing.T, want *big.Rat, got, relative float64, about ...any) {
@@ -54,7 +55,7 @@ func TestWeightErrorHoldsForEveryEntry(t *testing.T) {
 			text += "endmodule"
 		}
 		s := build(t, fmt.Sprintf("%s module last n : [0..9] init %d; endmodule", text, n))
-		require.Less(t, s.WeightError, float64(20*len(picks))*ulp)
+		require.Less(t, s.WeightError, float64(20*len(picks))*solve.Ulp)
 		from := s.First(s.Init)
 		for _, to := range s.States(s.Reach) {
 			want := big.NewRat(1, 1)
@@ -92,7 +93,7 @@ func TestTablesHaveTheRealValues(t *testing.T) {
 		got, _ := meaning(s.ValueAt(ids, state)).Rat()
 		assert.Equal(t, want.String(), got.String())
 		if state[0] < 10 {
-			requireWithin(t, want, s.ValueAt(rounded, state), ulp)
+			requireWithin(t, want, s.ValueAt(rounded, state), solve.Ulp)
 		} else {
 			assert.Equal(t, model.LeastWeight, s.ValueAt(rounded, state))
 		}

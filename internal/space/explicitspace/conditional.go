@@ -89,7 +89,7 @@ func (x *Space) Weighted(s *space.Solver, from, goal, condition sparse.Bits, str
 	tooSmall := false
 	times := func(a, b explicit.Number) explicit.Number {
 		product := a.Mul(b)
-		tooSmall = tooSmall || !p.Exact() && (suspect(a.Float) || suspect(product.Float))
+		tooSmall = tooSmall || !p.Exact() && (model.Suspect(a.Float) || model.Suspect(product.Float))
 		return product
 	}
 	chanceIn := func(state uint32) explicit.Number {
@@ -112,7 +112,7 @@ func (x *Space) Weighted(s *space.Solver, from, goal, condition sparse.Bits, str
 			var after explicit.Number
 			total := p.Sum(first, last)
 			for entry := first; entry < last; entry++ {
-				tooSmall = tooSmall || !p.Exact() && (suspect(p.Weight(entry)) || math.IsInf(total.Float, 1))
+				tooSmall = tooSmall || !p.Exact() && (model.Suspect(p.Weight(entry)) || math.IsInf(total.Float, 1))
 				after = after.Add(times(p.Number(entry).Div(total), chanceIn(p.Cols[entry])))
 			}
 			rewards.Rows.Set(row, times(reward, after))

@@ -53,9 +53,9 @@ func (x *system) pose(r *request) (p problem, err error) {
 	}
 	p.earnings, p.inputError = x.Earnings(rewards)
 	p.Earning = sparse.Positive(p.earnings.Floats)
-	if x.Kind == model.CTMC && !x.Exact() && slices.ContainsFunc(rewards.Rows.Floats, suspect) {
+	if x.Kind == model.CTMC && !x.Exact() && slices.ContainsFunc(rewards.Rows.Floats, model.Suspect) {
 		for s := range uint32(x.Len()) {
-			if first, end := x.RowsOf(s); slices.ContainsFunc(rewards.Rows.Floats[first:end], suspect) {
+			if first, end := x.RowsOf(s); slices.ContainsFunc(rewards.Rows.Floats[first:end], model.Suspect) {
 				p.lifted, p.lift = append(p.lifted, s), max(p.lift, x.Sum(x.Entries(s)).Float)
 			}
 		}
@@ -153,24 +153,22 @@ func (x *system) measure(s *space.Solver, r *request, p problem) (*outcome, erro
 	return space.Execute(s, t)
 }
 
-func suspect(value float64) bool { return value != 0 && value < model.SuspectWeight }
-
 // suspects returns the indices of the suspect ones among some numbers in floating point.
 func suspects(numbers explicit.Numbers, length int) sparse.Bits {
-	if numbers.Fractions != nil || !slices.ContainsFunc(numbers.Floats, suspect) {
+	if numbers.Fractions != nil || !slices.ContainsFunc(numbers.Floats, model.Suspect) {
 		return sparse.NewBits(length)
 	}
-	return sparse.Filter(sparse.FullBits(length), func(i uint32) bool { return suspect(numbers.Floats[i]) })
+	return sparse.Filter(sparse.FullBits(length), func(i uint32) bool { return model.Suspect(numbers.Floats[i]) })
 }
 
 // findTinyWeights returns the states with a suspect weight.
 func (x *system) findTinyWeights() sparse.Bits {
-	if x.Exact() || !slices.ContainsFunc(x.Weights, suspect) {
+	if x.Exact() || !slices.ContainsFunc(x.Weights, model.Suspect) {
 		return x.None()
 	}
 	return sparse.Filter(x.all, func(s uint32) bool {
 		for entry, end := x.Entries(s); entry < end; entry++ {
-			if suspect(x.Weight(entry)) {
+			if model.Suspect(x.Weight(entry)) {
 				return true
 			}
 		}

@@ -56,14 +56,14 @@ func (x *system) restsOnSuspects(q *quantity.Query[sparse.Bits, sparse.Bits], ea
 		open = x.Diff(q.Safe, q.Goal)
 	}
 	for s := range open.All() {
-		if first, end := m.RowsOf(s); earnings != nil && slices.ContainsFunc(earnings[first:end], suspect) {
+		if first, end := m.RowsOf(s); earnings != nil && slices.ContainsFunc(earnings[first:end], model.Suspect) {
 			return true
 		}
 		for entry, end := m.Entries(s); entry < end; entry++ {
-			if suspect(m.Weight(entry)) {
+			if model.Suspect(m.Weight(entry)) {
 				return true
 			}
 		}
 	}
-	return slices.ContainsFunc(final, suspect)
+	return slices.ContainsFunc(final, model.Suspect)
 }
